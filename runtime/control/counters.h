@@ -1,0 +1,59 @@
+/* What the runtime counts, and the memory where a family of forked processes keeps the counts. */
+#pragma once
+
+#include <stdint.h>
+
+enum counter_group {
+    GROUP_TOTAL,
+    GROUP_SAVED,    /* what each optimisation did */
+    GROUP_DECLINED, /* why a call was left alone */
+    GROUP_EVENT,
+};
+
+/* X(name, group, meaning) */
+#define FERRY_COUNTERS(X)                                                                          \
+    X(calls, GROUP_TOTAL, "system calls that the program made")                                    \
+    X(kernel_entries, GROUP_TOTAL, "kernel entries, Ferry's own included")                         \
+    X(sends_joined, GROUP_SAVED, "sends that left together with an earlier one")                   \
+    X(corks_dropped, GROUP_SAVED, "cork and uncork calls that were not needed")                    \
+    X(sendfiles_fused, GROUP_SAVED, "small sendfile calls that became part of a send")             \
+    X(sends_batched, GROUP_SAVED, "sends that shared a ring crossing with another socket's")       \
+    X(declined_alone, GROUP_DECLINED, "sends that nothing was likely to join")                     \
+    X(declined_large, GROUP_DECLINED, "sends too large to be worth copying")                       \
+    X(declined_no_room, GROUP_DECLINED, "sends on a socket that had no room")                      \
+    X(declined_socket, GROUP_DECLINED, "sends on a shared, failed or specially set-up socket")     \
+    X(declined_light_load, GROUP_DECLINED, "sends under a load too light for holding to pay")      \
+    X(sends_held, GROUP_EVENT, "sends that were held")                                             \
+    X(flushes, GROUP_EVENT, "sends of held output")                                                \
+    X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long")   \
+    X(short_flushes, GROUP_EVENT, "flushes that the kernel cut short")                             \
+    X(deferred_errors, GROUP_EVENT, "errors met at a flush and kept for the program")              \
+    X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                     \
+    X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")
+
+enum counter {
+#define X(name, group, meaning) COUNTER_##name,
+    FERRY_COUNTERS(X)
+#undef X
+        COUNTER_COUNT
+};
+
+/* One thread's counts. Only that thread writes them. */
+struct counter_slot {
+    int32_t pid; /* as the process itself sees it; 0 while the slot is free */
+    uint64_t count[COUNTER_COUNT];
+} __attribute__((aligned(64)));
+
+#define FAMILY_SLOTS 1024
+
+/*
+ * Shared by a process and all that it forks, until they exec. A worker can write anything here,
+ * so nothing in it may decide what another process does, and readers must check every bound.
+ */
+struct family {
+    uint64_t id; /* tells families apart */
+    /* Threads that have ended, and those that found no free slot. A killed process leaves its
+     * slots taken, so slots of a pid that is gone count as past too. */
+    struct counter_slot past;
+    struct counter_slot slots[FAMILY_SLOTS];
+};

@@ -1,0 +1,90 @@
+#include "control/host.h"
+
+#include "base/sys.h"
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+long host_crossing_ns(void) {
+    enum { ROUNDS = 4, CALLS = 32 };
+    long fastest = LONG_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        long start = monotonic_ns();
+        for (int i = 0; i < CALLS; i++)
+            SYS(getpid);
+        long each = (monotonic_ns() - start) / (CALLS + 1);
+        fastest = SMALLER(fastest, each);
+    }
+    return fastest;
+}
+
+bool host_has_seccomp_filter(void) {
+    /* Prefer the calls that the loader has just made: a filter may kill on prctl. */
+    static char status[4096];
+    const char *mode = NULL;
+    if (read_small_file("/proc/thread-self/status", status, sizeof status) > 0)
+        mode = text_find(status, "\nSeccomp:\t");
+    return mode ? *mode != '0' : SYS(prctl, PR_GET_SECCOMP) != 0;
+}
+
+bool host_allows_rewriting(void) {
+    void *page = pages_map(PAGE_BYTES);
+    if (!page)
+        return false;
+    long result = SYS(mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC);
+    pages_unmap(page, PAGE_BYTES);
+    return result == 0;
+}
+
+bool host_has_low_water_mark(void) {
+    char text[24];
+    uint64_t mark = 0;
+    if (read_small_file("/proc/sys/net/ipv4/tcp_notsent_lowat", text, sizeof text) <= 0)
+        return false;
+    text_number(text, &mark);
+    return mark < INT_MAX;
+}
+
+/* With these arguments each call fails at once or does nothing, unless a filter answers. */
+static bool added_calls_pass(void) {
+    static const short added[] = {
+        SYS_clock_gettime, SYS_clock_nanosleep, SYS_close,       SYS_connect,
+        SYS_epoll_ctl,     SYS_faccessat,       SYS_fcntl,       SYS_fgetxattr,
+        SYS_futex,         SYS_getgid,          SYS_getpid,      SYS_getsockopt,
+        SYS_gettid,        SYS_getuid,          SYS_lseek,       SYS_mprotect,
+        SYS_munmap,        SYS_newfstatat,      SYS_ppoll,       SYS_pread64,
+        SYS_prlimit64,     SYS_rt_sigaction,    SYS_sendto,      SYS_rt_sigprocmask,
+        SYS_setsockopt,    SYS_shutdown,        SYS_sigaltstack, SYS_rt_tgsigqueueinfo,
+        SYS_tgkill,        SYS_write,
+    };
+    for (size_t i = 0; i < LENGTH(added); i++) {
+        long result = sys6(added[i], -1, 0, -1, -1, 0, 0);
+        if (result == -EPERM || result == -ENOSYS || result == -EACCES)
+            return false;
+    }
+    host_allows_rewriting();
+    return true;
+}
+
+bool host_filter_allows_ferry(void) {
+    if (!host_has_seccomp_filter())
+        return true;
+    /* With no exit signal, the child is invisible to the program's SIGCHLD handler and waits. */
+    long child = SYS(clone, 0, 0, 0, 0, 0);
+    if (child == 0) {
+        const struct rlimit no_core = {0, 0};
+        SYS(prlimit64, 0, RLIMIT_CORE, &no_core, NULL);
+        SYS(exit_group, added_calls_pass() ? 0 : 1);
+    }
+    int status = -1;
+    while (child > 0 && SYS(wait4, child, &status, __WALL, NULL) == -EINTR)
+        continue;
+    return status == 0;
+}

@@ -1,0 +1,30 @@
+/* Facts about this host that the runtime acts on and the command explains. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A send costs about this much more through the ring, so it pays where a crossing is dearer. */
+#define RING_BREAK_EVEN_NS 300
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The time of an empty system call, measured now. */
+long host_crossing_ns(void);
+
+bool host_has_seccomp_filter(void);
+
+/* Whether this process may rewrite its code. */
+bool host_allows_rewriting(void);
+
+/* Whether net.ipv4.tcp_notsent_lowat gives every socket a low-water mark. */
+bool host_has_low_water_mark(void);
+
+/* Whether the seccomp filter, if there is one, allows every call that Ferry adds. They are tried
+ * in a throwaway child, because a filter may kill. */
+bool host_filter_allows_ferry(void);
+
+#ifdef __cplusplus
+}
+#endif

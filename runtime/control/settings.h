@@ -1,0 +1,61 @@
+/* The options of `ferry run`, which reach the runtime as environment variables. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* X(option, variable, argument, help). Those without help are not options of the command. */
+#define FERRY_SETTINGS(X)                                                                          \
+    X(engine, "FERRY_ENGINE", "auto|direct|ring", "How held output reaches the kernel")            \
+    X(disable, "FERRY_DISABLE", "NAME[,NAME...]", "Turn optimisations off")                        \
+    X(log, "FERRY_LOG", "FILE", "Append decisions and deferred errors to FILE, never payloads")    \
+    X(start, "FERRY_START", "on|off", "With off, accelerate nothing until `ferry on`")             \
+    X(test_eager, "FERRY_TEST_EAGER", "0|1", "")                                                   \
+    X(test_faults, "FERRY_TEST_FAULTS", "SEED", "")
+
+/* X(name, help) */
+#define FERRY_OPTIMISATIONS(X)                                                                     \
+    X(join, "Join neighbouring sends on a socket into one")                                        \
+    X(cork, "Drop a cork and its uncork")                                                          \
+    X(sendfile, "Read a small sendfile's bytes into the send before it")                           \
+    X(batch, "With the ring, send on many sockets in one crossing")
+
+enum setting {
+#define X(option, variable, argument, help) SETTING_##option,
+    FERRY_SETTINGS(X)
+#undef X
+        SETTING_COUNT
+};
+
+enum optimisation {
+#define X(name, help) OPTIMISATION_##name,
+    FERRY_OPTIMISATIONS(X)
+#undef X
+        OPTIMISATION_COUNT
+};
+
+enum engine { ENGINE_AUTO, ENGINE_DIRECT, ENGINE_RING, ENGINE_COUNT };
+
+struct settings {
+    enum engine engine;
+    uint32_t disabled; /* a bit for each enum optimisation */
+    const char *log;
+    bool start_off;
+    bool test_eager;      /* hold whatever may be held, whether or not it pays */
+    uint64_t test_faults; /* if not 0, seeds faults in flushes and an overestimate of room */
+};
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern const char *const setting_variables[SETTING_COUNT];
+extern const char *const engine_names[ENGINE_COUNT];
+
+/* Returns NULL, or what the value should have been ("auto, direct or ring"). An empty value
+ * leaves the default. `value` must outlive `settings`. */
+const char *settings_parse(struct settings *settings, enum setting setting, const char *value);
+
+#ifdef __cplusplus
+}
+#endif
