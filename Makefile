@@ -1,0 +1,52 @@
+# A thin front for CMake. ARGS goes to pytest or to the benchmark:
+#   make test ARGS='tests/servers -k nginx'
+#   make bench ARGS='--only nginx-small --seconds 10'
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+PYTHON := /usr/bin/python3
+export BUILD JOBS
+
+# $(call configure,MORE CMAKE FLAGS)
+configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
+compile = cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all demo test bench lint clean
+.NOTPARALLEL:
+
+all:
+	$(configure)
+	$(compile) --target ferry ferry-preload
+
+demo:
+	@scripts/install-packages build demo
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload bench-programs
+	$(PYTHON) -m bench --only nginx-small --seconds 10 --no-control --no-files $(ARGS)
+
+test:
+	@scripts/install-packages build demo bench test
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile)
+	$(PYTHON) -m pytest -n $(JOBS) $(ARGS)
+
+bench:
+	@scripts/install-packages build demo bench
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload bench-programs
+	$(PYTHON) -m bench $(ARGS)
+
+lint: $(BUILD)/venv/installed
+	@scripts/install-packages build demo bench test lint
+	$(call configure,-DFERRY_TESTS=ON)
+	scripts/lint $(BUILD)
+
+$(BUILD)/venv/installed: scripts/packages/lint-requirements.txt
+	@scripts/install-packages lint
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@
+
+clean:
+	rm -rf $(BUILD)
