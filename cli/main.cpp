@@ -1,0 +1,151 @@
+// The command line of `ferry`.
+#include "base/failure.h"
+#include "base/strings.h"
+#include "live/stat.h"
+#include "live/switch.h"
+#include "run/launch.h"
+#include "run/options.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+namespace ferry {
+namespace {
+
+// Everything that the command line can say.
+struct Arguments {
+    RunOptions run_options;
+    Command command;
+    pid_t pid = 0;
+    bool json = false;
+};
+
+constexpr const char *command_name = "COMMAND";
+
+// Adds what `run` takes: its options, then a command.
+void add_run_arguments(CLI::App &app, Arguments &arguments, const std::string &command_help) {
+    for (size_t i = 0; i < option_specs.size(); i++) {
+        const OptionSpec &spec = option_specs[i];
+        if (!*spec.help)
+            continue;
+        const auto store = [&arguments, i](const std::string &value) {
+            arguments.run_options[i] = value;
+        };
+        auto *option = app.add_option_function<std::string>(spec.name, store, spec.help);
+        option->type_name(spec.argument);
+        if (i == SETTING_disable)
+            option->join(',');
+        else
+            option->take_last();
+    }
+    app.add_option(command_name)->description(command_help)->type_name("[ARG...]");
+#define X(name, help) "\n  " #name ": " help
+    app.footer("Optimisations:" FERRY_OPTIMISATIONS(X));
+#undef X
+}
+
+void add_pid(CLI::App &app, Arguments &arguments) {
+    const auto store = [&arguments](const std::string &value) {
+        arguments.pid = to_number<pid_t>(value).value_or(0);
+        if (arguments.pid <= 0)
+            throw Failure("'" + printable(value) + "' is not a process id", Status::usage);
+    };
+    app.add_option_function<std::string>("PID", store, "The process; its descendants are included")
+        ->type_name("")
+        ->required();
+}
+
+void require_command(const Arguments &arguments) {
+    if (arguments.command.empty())
+        throw Failure("no command to run; give it after the options", Status::usage);
+}
+
+void add_run(CLI::App &app, Arguments &arguments) {
+    auto *run = app.add_subcommand("run", "Become a command, with Ferry in it and its children");
+    add_run_arguments(*run, arguments, "The program, after the options or after --");
+    run->callback([&] {
+        require_command(arguments);
+        export_options(arguments.run_options);
+        exec_with_ferry(arguments.command);
+    });
+}
+
+void add_stat(CLI::App &app, Arguments &arguments) {
+    auto *stat = app.add_subcommand("stat", "Show what Ferry saves in a process, and why not more");
+    stat->add_flag("--json", arguments.json, "Print JSON");
+    add_pid(*stat, arguments);
+    stat->callback([&] { print_stat(arguments.pid, arguments.json); });
+}
+
+void add_switch(CLI::App &app, Arguments &arguments, bool off) {
+    auto *command = off ? app.add_subcommand("off", "Stop accelerating a live process")
+                        : app.add_subcommand("on", "Resume accelerating a live process");
+    add_pid(*command, arguments);
+    command->callback([&arguments, off] { switch_tree(arguments.pid, off); });
+}
+
+const CLI::App &subcommand_named(const CLI::App &app, const std::string &name) {
+    const auto found =
+        app.get_subcommands([&](const CLI::App *each) { return each->check_name(name); });
+    if (found.empty())
+        throw Failure("'" + printable(name) + "' is not a command; see `ferry --help`",
+                      Status::usage);
+    return *found.front();
+}
+
+// Cuts the user's command off the words. CLI11 must not see it: it would rewrite "[a,b]".
+Command take_command(const CLI::App &app, std::vector<std::string> &words) {
+    if (words.empty() || words.front().starts_with('-'))
+        return {};
+    const CLI::App &subcommand = subcommand_named(app, words.front());
+    if (!subcommand.get_option_no_throw(command_name))
+        return {};
+    auto word = words.begin() + 1;
+    for (bool is_value = false; word != words.end() && *word != "--"; ++word) {
+        if (!is_value && !word->starts_with('-'))
+            break;
+        const CLI::Option *option = is_value ? nullptr : subcommand.get_option_no_throw(*word);
+        is_value = option && option->get_items_expected_min() > 0;
+    }
+    Command command(word != words.end() && *word == "--" ? word + 1 : word, words.end());
+    words.erase(word, words.end());
+    return command;
+}
+
+void obey(std::vector<std::string> words) {
+    Arguments arguments;
+    CLI::App app("Ferry makes servers spend less CPU on system calls.", "ferry");
+    app.set_version_flag("--version", "ferry " FERRY_VERSION);
+    app.require_subcommand(1);
+    add_run(app, arguments);
+    add_stat(app, arguments);
+    add_switch(app, arguments, true);
+    add_switch(app, arguments, false);
+
+    arguments.command = take_command(app, words);
+    std::ranges::reverse(words); // as CLI11 takes them
+    try {
+        app.parse(words);
+    } catch (const CLI::Success &request) {
+        app.exit(request);
+    } catch (const CLI::ParseError &error) {
+        const auto chosen = app.get_subcommands();
+        const std::string topic = chosen.empty() ? "" : chosen.front()->get_name() + " ";
+        throw Failure(printable(error.what()) + "; see `ferry " + topic + "--help`", Status::usage);
+    }
+    if (std::fflush(stdout) != 0)
+        throw system_failure("cannot write the output");
+}
+
+} // namespace
+} // namespace ferry
+
+int main(int argc, char **argv) {
+    try {
+        ferry::obey({argv + std::min(argc, 1), argv + argc});
+        return 0;
+    } catch (const std::exception &error) {
+        return ferry::report(error);
+    }
+}

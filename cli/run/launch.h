@@ -1,0 +1,27 @@
+// Becoming the user's command, with Ferry or without.
+#pragma once
+
+#include "control/reasons.h"
+
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+using Command = std::vector<std::string>;
+
+// Why Ferry can run in no program that this process starts.
+reason host_obstacle();
+
+// Why Ferry cannot run in this command's program. Throws if there is no such program.
+reason command_obstacle(const Command &command);
+
+// "NAME runs natively because ..."
+std::string native_notice(const std::string &name, reason obstacle);
+
+[[noreturn]] void exec_natively(const Command &command);
+
+// Falls back to a native run, and says why, where Ferry cannot help.
+[[noreturn]] void exec_with_ferry(const Command &command);
+
+} // namespace ferry
