@@ -1,0 +1,1 @@
+"""Measures servers with and without Ferry. See docs/benchmarks.md."""

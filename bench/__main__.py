@@ -1,0 +1,172 @@
+"""The benchmark's command line."""
+
+import argparse
+import fnmatch
+import json
+import math
+import os
+import platform
+import re
+import resource
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+from bench import gate_costs, paired, paths, table
+from bench.content import temporary_site
+from bench.cores import LOAD_CORE, SERVER_CORE
+from bench.errors import BenchError
+from bench.sides import CONTROL, FERRY, NATIVE, started
+from bench.workloads import WORKLOADS, Workload
+
+RESULTS_VERSION = 1
+GATE = "gate"
+DESCRIPTIONS = {each.name: each.description for each in WORKLOADS} | {
+    GATE: "what Ferry adds to a call, to a start and to a process's memory"
+}
+
+
+def matching_names(patterns: str) -> list[str]:
+    names = []
+    for pattern in patterns.split(","):
+        if not (matches := fnmatch.filter(DESCRIPTIONS, pattern)):
+            raise argparse.ArgumentTypeError(f"no workload is called {pattern}; see --list")
+        names += matches
+    return names
+
+
+def duration(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a duration")
+    return float(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("bench", description="Compare servers with and without Ferry.")
+    add = parser.add_argument
+    add("--list", action="store_true", help="list the workloads")
+    add("--only", type=matching_names, action="extend", metavar="NAME,...", help="* is allowed")
+    add("--seconds", type=duration, default=40, help="of full load per workload (default 40)")
+    add("--half-load-seconds", type=duration, metavar="SECONDS", help="default: a third of that")
+    add("--ferry-option", action="append", default=[], metavar="OPTION", help="for ferry run")
+    add("--no-control", action="store_true", help="leave out the second native server")
+    add("--hold", choices=[FERRY, NATIVE], help="only keep that side under load, for a profiler")
+    add("--output", type=Path, default=paths.BUILD / "bench", metavar="FOLDER", help="for results")
+    add("--no-files", action="store_true", help="write neither JSON nor a chart")
+    arguments = parser.parse_args()
+    arguments.only = arguments.only or list(DESCRIPTIONS)
+    arguments.workloads = [each for each in WORKLOADS if each.name in arguments.only]
+    if arguments.half_load_seconds is None:
+        arguments.half_load_seconds = arguments.seconds / 3
+    if arguments.seconds == 0:
+        parser.error("--seconds must be more than 0")
+    if arguments.hold and len(arguments.workloads) != 1:
+        parser.error("--hold needs --only with one workload")
+    return arguments
+
+
+def describe_host() -> dict[str, Any]:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    meltdown = Path("/sys/devices/system/cpu/vulnerabilities/meltdown")
+    return {
+        "processor": model[1] if model else platform.machine(),
+        "cores": os.cpu_count(),
+        "kernel": platform.release(),
+        "page_table_isolation": meltdown.exists() and "PTI" in meltdown.read_text(),
+    }
+
+
+def hold(workload: Workload, side: str, plan: paired.Plan, site: Path) -> None:
+    with started(workload, side, site, plan.ferry_run) as load:
+        load.run(paired.WARM_UP_SECONDS)
+        pids = ",".join(map(str, load.server.all_pids()))
+        print(f"Port {load.server.port}. Try: perf record -g -p {pids} -- sleep 5", flush=True)
+        for _ in range(math.ceil(plan.seconds)):
+            before = load.server.cpu_ns()
+            done = load.run(1)
+            cpu_us = (load.server.cpu_ns() - before) / 1e3 / done.requests
+            print(
+                f"{done.requests / done.seconds:.0f} requests/s, {cpu_us:.2f} µs each", flush=True
+            )
+
+
+def compare(arguments: argparse.Namespace, plan: paired.Plan, site: Path) -> dict[str, Any]:
+    """A workload that fails is listed under "failures", and the others still run."""
+    results: dict[str, Any] = {
+        "version": RESULTS_VERSION,
+        "host": describe_host(),
+        "seconds": plan.seconds,
+        "ferry_options": arguments.ferry_option,
+        "workloads": [],
+        "failures": {},
+    }
+    if arguments.workloads:
+        print(table.HEADING, flush=True)
+    for workload in arguments.workloads:
+        try:
+            sides = paired.measure(workload, plan, site)
+        except BenchError as error:
+            results["failures"][workload.name] = str(error)
+            print(f"{workload.name} failed: {error}", file=sys.stderr)
+            continue
+        results["workloads"].append(
+            {"name": workload.name, "description": workload.description, "sides": sides}
+        )
+        print(table.workload_row(workload.name, sides), flush=True)
+    if GATE in arguments.only:
+        results[GATE] = gate_costs.measure(plan.ferry_run)
+        print(table.gate_lines(results[GATE]))
+    return results
+
+
+def write_files(results: dict[str, Any], folder: Path) -> None:
+    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
+    print(f"Wrote {folder / 'results.json'}", file=sys.stderr)
+    if results["workloads"]:
+        from bench import chart  # `make demo` does without matplotlib.
+
+        chart.draw(results, folder / "results.png")
+        print(f"Wrote {folder / 'results.png'}", file=sys.stderr)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.list:
+        print("\n".join(f"{name:<20} {meaning}" for name, meaning in DESCRIPTIONS.items()))
+        return 0
+    for program in (paths.FERRY, paths.PRELOAD_LIBRARY, paths.LOAD):
+        if not program.exists():
+            raise BenchError(f"{program} is missing; `make bench` builds it")
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    if SERVER_CORE == LOAD_CORE:
+        print("The server must share its core with the load, so figures are poor.", file=sys.stderr)
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+    plan = paired.Plan(
+        sides=[NATIVE, FERRY] if arguments.no_control else [NATIVE, FERRY, CONTROL],
+        seconds=arguments.seconds,
+        half_load_seconds=arguments.half_load_seconds,
+        ferry_run=[str(paths.FERRY), "run", *arguments.ferry_option, "--"],
+    )
+    with temporary_site() as site:
+        if arguments.hold:
+            hold(arguments.workloads[0], arguments.hold, plan, site)
+            return 0
+        results = compare(arguments, plan, site)
+    if not arguments.no_files:
+        write_files(results, arguments.output)
+    return 1 if results["failures"] else 0
+
+
+if __name__ == "__main__":
+    # The servers have sessions of their own, so only unwinding stops them.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(main())
+    except (BenchError, OSError) as error:
+        sys.exit(f"bench: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -1,0 +1,121 @@
+"""The method: all sides stay up and take turns, so that the machine's moods hit them alike."""
+
+import contextlib
+import itertools
+import json
+import math
+import statistics
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bench import paths
+from bench.kernel_entries import kernel_entries_per_request
+from bench.load import Load
+from bench.processes import memory_kib
+from bench.sides import FERRY, NATIVE, started
+from bench.spread import spread
+from bench.workloads import Workload
+
+SLICE_SECONDS = 0.3
+WARM_UP_SECONDS = 0.5
+# One instance of a server can be lucky with its memory for life, so they are replaced this often.
+ROUND_SECONDS = 7.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    sides: Sequence[str]
+    seconds: float
+    half_load_seconds: float
+    ferry_run: Sequence[str]
+
+
+@dataclass
+class _Samples:
+    """One side's. The nth entries of all sides were taken next to each other."""
+
+    series: dict[str, list[float]] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def add(self, **values: float) -> None:
+        for name, value in values.items():
+            self.series.setdefault(name, []).append(value)
+
+
+def _turns(orders: Iterator[Sequence[str]], seconds: float, sides: int) -> Iterator[Sequence[str]]:
+    return itertools.islice(orders, math.ceil(seconds / (sides * SLICE_SECONDS)))
+
+
+def _flat_out_turn(
+    loads: Mapping[str, Load], order: Sequence[str], samples: Mapping[str, _Samples]
+) -> None:
+    # The clocks span the whole turn, so what a server does after its slice counts too.
+    before = {side: loads[side].server.cpu_ns() for side in order}
+    slices = {side: loads[side].run(SLICE_SECONDS) for side in order}
+    for side, done in slices.items():
+        cpu_us = (loads[side].server.cpu_ns() - before[side]) / 1e3
+        samples[side].add(
+            cpu_us_per_request=cpu_us / done.requests,
+            requests_per_second=done.requests / done.seconds,
+            p99_us=done.p99_us,
+            core_share=cpu_us / 1e6 / done.seconds,
+        )
+
+
+def _details(load: Load, side: str) -> dict[str, Any]:
+    details: dict[str, Any] = {
+        **memory_kib(load.server.all_pids()),
+        "kernel_entries_per_request": kernel_entries_per_request(load, SLICE_SECONDS),
+    }
+    if side == FERRY:
+        details["stat"] = [
+            json.loads(subprocess.check_output([str(paths.FERRY), "stat", "--json", str(part.pid)]))
+            for part in load.server.parts
+        ]
+    return details
+
+
+def _summary(samples: Mapping[str, _Samples]) -> dict[str, Any]:
+    """Ratios are the native figure over the side's: for a cost, above 1 is better than native."""
+    summary = {}
+    for side, own in samples.items():
+        figures = {name: statistics.median(values) for name, values in own.series.items()}
+        summary[side] = figures | own.details
+        if side != NATIVE:
+            summary[side]["native_over_this"] = {
+                name: spread([a / b for a, b in zip(native, own.series[name], strict=True)])
+                for name, native in samples[NATIVE].series.items()
+            }
+    return summary
+
+
+def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
+    """The figures of each side."""
+    samples = {side: _Samples() for side in plan.sides}
+    orders = itertools.cycle(itertools.permutations(plan.sides))
+    count = len(plan.sides)
+    rounds = math.ceil(plan.seconds / ROUND_SECONDS)
+    for number in range(rounds):
+        with contextlib.ExitStack() as stack:
+            loads = {}
+            for place in range(count):  # Each side gets to be started first.
+                side = plan.sides[(number + place) % count]
+                loads[side] = stack.enter_context(started(workload, side, site, plan.ferry_run))
+                loads[side].run(WARM_UP_SECONDS)
+
+            for order in _turns(orders, plan.seconds / rounds, count):
+                _flat_out_turn(loads, order, samples)
+
+            half_rate = statistics.median(samples[NATIVE].series["requests_per_second"]) / 2
+            for order in _turns(orders, plan.half_load_seconds / rounds, count):
+                for side in order:
+                    done = loads[side].run(SLICE_SECONDS, half_rate)
+                    samples[side].add(half_load_p99_us=done.p99_us)
+
+            if number == rounds - 1:  # Last, because a tracepoint slows every system call.
+                for side, load in loads.items():
+                    samples[side].details = _details(load, side)
+    return _summary(samples)

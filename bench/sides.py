@@ -1,0 +1,28 @@
+"""The sides of a comparison: one workload's server without Ferry, with it, and without it again."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from bench.cores import LOAD_CORE, SERVER_CORE, pinned_to
+from bench.load import Load, loading
+from bench.server import running
+from bench.workloads import Workload
+
+NATIVE = "native"
+FERRY = "ferry"
+CONTROL = "control"
+
+
+@contextlib.contextmanager
+def started(workload: Workload, side: str, site: Path, ferry_run: Sequence[str]) -> Iterator[Load]:
+    """The side's server and its load, each on its own core."""
+    if side == FERRY:
+        recipe, prefix = workload.recipe, [*pinned_to(SERVER_CORE), *ferry_run]
+    else:
+        recipe, prefix = workload.native_recipe or workload.recipe, pinned_to(SERVER_CORE)
+    with (
+        running(recipe, site, prefix, scenery_prefix=pinned_to(LOAD_CORE)) as server,
+        loading(server, workload.traffic, site, pinned_to(LOAD_CORE)) as load,
+    ):
+        yield load

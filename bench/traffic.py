@@ -1,0 +1,101 @@
+"""What the load asks, and what it must get back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.content import PHP_PAGE, PHP_PAGE_OUTPUT
+
+_KEYS = [b"key:%06d" % number for number in range(1024)]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    request: bytes
+    reply: bytes
+    """For HTTP, the body."""
+    weight: float = 1
+
+
+@dataclass(frozen=True)
+class Traffic:
+    exchanges: Callable[[Path], Sequence[Exchange]]
+    """Given the site."""
+    preparation: Exchange | None = None
+    requests_per_exchange: int = 1
+    connections: int = 50
+    idle_connections: int = 0
+    http: bool = False
+    tls: bool = False
+    retry: bool = False
+    """Whether the server may close a connection between replies without saying so."""
+
+
+def http_request(name: str, close: bool = False) -> bytes:
+    closing = "Connection: close\r\n" if close else ""
+    return f"GET /{name} HTTP/1.1\r\nHost: localhost\r\n{closing}\r\n".encode()
+
+
+def files(
+    *names: str, close: bool = False, connections: int = 50, idle: int = 0, tls: bool = False
+) -> Traffic:
+    """By Zipf's law: the nth file is asked for 1/n as often as the first."""
+
+    def exchanges(site: Path) -> list[Exchange]:
+        return [
+            Exchange(http_request(name, close), (site / name).read_bytes(), 1 / rank)
+            for rank, name in enumerate(names, start=1)
+        ]
+
+    return Traffic(exchanges, connections=connections, idle_connections=idle, http=True, tls=tls)
+
+
+def php_page() -> Traffic:
+    return Traffic(lambda _: [Exchange(http_request(PHP_PAGE), PHP_PAGE_OUTPUT)], http=True)
+
+
+def redis_string(value: bytes) -> bytes:
+    return b"$%d\r\n%s\r\n" % (len(value), value)
+
+
+def redis_command(*words: bytes) -> bytes:
+    return b"*%d\r\n" % len(words) + b"".join(map(redis_string, words))
+
+
+def _value(key: bytes) -> bytes:
+    return key * 10
+
+
+def _joined(exchanges: Sequence[Exchange]) -> Exchange:
+    return Exchange(
+        b"".join(each.request for each in exchanges), b"".join(each.reply for each in exchanges)
+    )
+
+
+def _key_value_traffic(
+    commands: Sequence[Exchange], stores: Sequence[Exchange], pipeline: int
+) -> Traffic:
+    groups = [_joined(commands[at : at + pipeline]) for at in range(0, len(commands), pipeline)]
+    return Traffic(lambda _: groups, _joined(stores), requests_per_exchange=pipeline)
+
+
+def _redis_sets() -> list[Exchange]:
+    return [Exchange(redis_command(b"SET", key, _value(key)), b"+OK\r\n") for key in _KEYS]
+
+
+def redis_set(pipeline: int = 1) -> Traffic:
+    return _key_value_traffic(_redis_sets(), _redis_sets(), pipeline)
+
+
+def redis_get(pipeline: int = 1) -> Traffic:
+    gets = [Exchange(redis_command(b"GET", key), redis_string(_value(key))) for key in _KEYS]
+    return _key_value_traffic(gets, _redis_sets(), pipeline)
+
+
+def memcached_get(pipeline: int = 1) -> Traffic:
+    gets, sets = [], []
+    for key in _KEYS:
+        size_and_value = b"%d\r\n%s\r\n" % (len(_value(key)), _value(key))
+        gets.append(Exchange(b"get %s\r\n" % key, b"VALUE %s 0 %sEND\r\n" % (key, size_and_value)))
+        sets.append(Exchange(b"set %s 0 0 %s" % (key, size_and_value), b"STORED\r\n"))
+    return _key_value_traffic(gets, sets, pipeline)

@@ -1,0 +1,71 @@
+"""The table of workloads."""
+
+from dataclasses import dataclass
+
+from bench import recipes
+from bench.content import LARGE_FILE, MEDIUM_PAGE, MIXED_FILES, SMALL_PAGE
+from bench.recipes import Recipe, nginx
+from bench.traffic import Traffic, files, memcached_get, php_page, redis_get, redis_set
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    description: str
+    recipe: Recipe
+    traffic: Traffic
+    native_recipe: Recipe | None = None
+    """What runs without Ferry, if that is not the same."""
+
+
+_LOG = "@folder@/access.log"
+_SMALL = files(SMALL_PAGE)
+_MEDIUM = files(MEDIUM_PAGE)
+
+WORKLOADS = [
+    Workload("nginx-small", "nginx, small page, sendfile and tcp_nopush", nginx(), _SMALL),
+    Workload("nginx-small-log", "nginx, small page, access log", nginx(access_log=_LOG), _SMALL),
+    Workload("nginx-20k", "nginx, 20 KiB, sendfile alone", nginx(tcp_nopush="off"), _MEDIUM),
+    Workload(
+        "nginx-20k-log",
+        "nginx, 20 KiB, sendfile alone, access log",
+        nginx(tcp_nopush="off", access_log=_LOG),
+        _MEDIUM,
+    ),
+    Workload(
+        "nginx-zipf",
+        "nginx, 1,500 files by Zipf's law, access log",
+        nginx(access_log=_LOG),
+        files(*MIXED_FILES),
+    ),
+    Workload(
+        "nginx-vs-tuned",
+        "stock nginx under Ferry against hand-tuned nginx",
+        nginx(),
+        _SMALL,
+        native_recipe=nginx(sendfile="off", open_file_cache="max=2000"),
+    ),
+    Workload(
+        "nginx-close", "nginx, a connection per request", nginx(), files(SMALL_PAGE, close=True)
+    ),
+    Workload("nginx-single", "nginx, one connection", nginx(), files(SMALL_PAGE, connections=1)),
+    Workload(
+        "nginx-idle",
+        "nginx, 10,000 connections of which 50 are busy",
+        nginx(connections="12000"),
+        files(SMALL_PAGE, idle=9950),
+    ),
+    Workload("nginx-10m", "nginx, 10 MB file", nginx(), files(LARGE_FILE, connections=8)),
+    Workload("nginx-tls", "nginx, TLS, small page", nginx("tls"), files(SMALL_PAGE, tls=True)),
+    Workload("nginx-proxy", "nginx as a reverse proxy", recipes.NGINX_PROXY, _SMALL),
+    Workload("php-fpm", "nginx and PHP-FPM together", recipes.nginx_with_php(), php_page()),
+    Workload("lighttpd-20k", "lighttpd, 20 KiB", recipes.LIGHTTPD, _MEDIUM),
+    Workload("haproxy", "HAProxy in HTTP mode", recipes.HAPROXY, _SMALL),
+    Workload("redis-get", "Redis GET", recipes.REDIS, redis_get()),
+    Workload("redis-set", "Redis SET", recipes.REDIS, redis_set()),
+    Workload("redis-get-pipelined", "Redis GET, 16 at a time", recipes.REDIS, redis_get(16)),
+    Workload("redis-set-pipelined", "Redis SET, 16 at a time", recipes.REDIS, redis_set(16)),
+    Workload("memcached", "memcached get", recipes.MEMCACHED, memcached_get()),
+    Workload("node", "Node.js http server, small page", recipes.NODE, _SMALL),
+    Workload("asyncio", "Python asyncio server, small page", recipes.ASYNCIO, _SMALL),
+]
