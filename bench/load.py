@@ -17,7 +17,6 @@ from bench.traffic import Exchange, Traffic
 @dataclass(frozen=True)
 class Slice:
     requests: int
-    connects: int
     seconds: float
     p99_us: float
 
@@ -39,9 +38,7 @@ class Load:
             complaint = self.process.stderr.read().decode(errors="replace")
             raise BenchError(f"{complaint}{self.server.output()[-2000:]}".strip())
         done = json.loads(line)
-        return Slice(
-            done["exchanges"] * pipeline, done["connects"], done["seconds"], done["p99_us"]
-        )
+        return Slice(done["exchanges"] * pipeline, done["seconds"], done["p99_us"])
 
 
 def exchange_once(server: Server, exchange: Exchange) -> None:

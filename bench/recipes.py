@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from bench.content import SMALL_PAGE
 from bench.paths import PROGRAMS
 
+ACCESS_LOG = "@folder@/access.log"
+
 
 @dataclass(frozen=True)
 class Recipe:

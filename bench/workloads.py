@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bench import recipes
 from bench.content import LARGE_FILE, MEDIUM_PAGE, MIXED_FILES, SMALL_PAGE
-from bench.recipes import Recipe, nginx
+from bench.recipes import ACCESS_LOG, Recipe, nginx
 from bench.traffic import Traffic, files, memcached_get, php_page, redis_get, redis_set
 
 
@@ -18,24 +18,25 @@ class Workload:
     """What runs without Ferry, if that is not the same."""
 
 
-_LOG = "@folder@/access.log"
 _SMALL = files(SMALL_PAGE)
 _MEDIUM = files(MEDIUM_PAGE)
 
 WORKLOADS = [
     Workload("nginx-small", "nginx, small page, sendfile and tcp_nopush", nginx(), _SMALL),
-    Workload("nginx-small-log", "nginx, small page, access log", nginx(access_log=_LOG), _SMALL),
+    Workload(
+        "nginx-small-log", "nginx, small page, access log", nginx(access_log=ACCESS_LOG), _SMALL
+    ),
     Workload("nginx-20k", "nginx, 20 KiB, sendfile alone", nginx(tcp_nopush="off"), _MEDIUM),
     Workload(
         "nginx-20k-log",
         "nginx, 20 KiB, sendfile alone, access log",
-        nginx(tcp_nopush="off", access_log=_LOG),
+        nginx(tcp_nopush="off", access_log=ACCESS_LOG),
         _MEDIUM,
     ),
     Workload(
         "nginx-zipf",
         "nginx, 1,500 files by Zipf's law, access log",
-        nginx(access_log=_LOG),
+        nginx(access_log=ACCESS_LOG),
         files(*MIXED_FILES),
     ),
     Workload(

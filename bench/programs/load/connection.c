@@ -13,7 +13,6 @@
 
 static int poller;
 static SSL_CTX *tls_context;
-static long opened;
 
 void connections_set_up(void) {
     poller = epoll_create1(EPOLL_CLOEXEC);
@@ -26,10 +25,6 @@ void connections_set_up(void) {
         SSL_CTX_set_read_ahead(tls_context, 1);
         SSL_CTX_set_options(tls_context, SSL_OP_IGNORE_UNEXPECTED_EOF);
     }
-}
-
-long connections_opened(void) {
-    return opened;
 }
 
 static void start_tls(struct connection *connection) {
@@ -53,7 +48,6 @@ static void open_socket(struct connection *connection) {
         epoll_ctl(poller, EPOLL_CTL_ADD, connection->socket, &interest) != 0)
         err(1, "cannot connect to port %d", options.port);
     connection->has_been_answered = false;
-    opened++;
     if (options.tls)
         start_tls(connection);
 }

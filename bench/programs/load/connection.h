@@ -29,6 +29,3 @@ void connection_ask(struct connection *connection, const struct exchange *exchan
 
 /* Handles input, waiting at most once. Returns a connection whose reply is complete, or NULL. */
 struct connection *connections_next_answered(int timeout_ms);
-
-/* How many sockets have been opened so far. */
-long connections_opened(void);

@@ -88,10 +88,8 @@ int main(int argc, char **argv) {
     double rate;
     while (scanf("%lf %lf", &seconds, &rate) == 2) {
         struct slice slice = {.duration_ns = (long)(seconds * 1e9), .rate = rate};
-        long opened_before = connections_opened();
         slice_run(&slice, connections, options.connections);
-        printf("{\"exchanges\": %ld, \"connects\": %ld, \"seconds\": %.6f, \"p99_us\": %.1f}\n",
-               slice.latencies.total, connections_opened() - opened_before,
+        printf("{\"exchanges\": %ld, \"seconds\": %.6f, \"p99_us\": %.1f}\n", slice.latencies.total,
                (double)slice.elapsed_ns / 1e9,
                (double)latencies_quantile(&slice.latencies, 0.99) / 1e3);
         fflush(stdout);

@@ -1,0 +1,92 @@
+"""The benchmark and its load can be trusted. The other tests here depend on that."""
+
+import dataclasses
+import json
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from bench import paths
+from bench.content import SMALL_PAGE
+from bench.errors import BenchError
+from bench.load import loading
+from bench.processes import cpu_ns
+from bench.recipes import nginx
+from bench.server import running
+from bench.traffic import Exchange, Traffic, files, http_request
+
+HEADER = b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n"
+
+
+def bench(*arguments):
+    command = [sys.executable, "-m", "bench", *arguments]
+    environment = {"BUILD": str(paths.BUILD), "PATH": "/usr/bin:/bin"}
+    return subprocess.run(
+        command, cwd=paths.SOURCE.parent, env=environment, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("reply", "complaint"),
+    [
+        (HEADER + b"bodx", "wrong bytes"),
+        (HEADER + b"body!", "wrong bytes"),
+        (HEADER + b"bo", "lost .* after 2 of 4 bytes"),
+        (b"", "lost .* after 0 of 4 bytes"),
+        (HEADER.replace(b"200", b"500") + b"body", "expected status 200"),
+        (HEADER.replace(b"4", b"5") + b"body", "expected status 200 and 4 bytes"),
+    ],
+)
+def test_the_load_fails_on_a_wrong_reply(tmp_path, reply, complaint):
+    def answer():
+        with listener.accept()[0] as peer:
+            peer.recv(1000)
+            peer.sendall(reply)
+
+    exchange = Exchange(http_request("page"), b"body")
+    traffic = Traffic(lambda _: [exchange], connections=1, http=True, retry=True)
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
+        listener.settimeout(30)
+        threads.submit(answer)
+        server = SimpleNamespace(port=listener.getsockname()[1], output=str)
+        with loading(server, traffic, tmp_path) as load, pytest.raises(BenchError, match=complaint):
+            load.run(0)
+
+
+def test_a_paced_load_sends_as_many_requests_as_its_rate_says(site):
+    traffic = dataclasses.replace(files(SMALL_PAGE), idle_connections=150)
+    with running(nginx(), site) as server, loading(server, traffic, site) as load:
+        assert load.run(0.5, rate=2000).requests == pytest.approx(1000, rel=0.15)
+
+
+def test_cpu_time_includes_processes_that_have_ended():
+    spin = f"{sys.executable} -c 'import time\nwhile time.process_time() < 0.2: pass'"
+    command = ["bash", "-c", f"{spin}; echo; read"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as shell:
+        shell.stdout.readline()
+        assert cpu_ns(shell.pid) > 0.17e9
+
+
+def test_a_run_writes_figures_and_a_chart(tmp_path):
+    done = bench("--only=nginx-small,gate", "--seconds=0.5", f"--output={tmp_path}")
+    assert done.returncode == 0, done.stderr
+    results = json.loads((tmp_path / "results.json").read_text())
+    [workload] = results["workloads"]
+    assert set(workload["sides"]) == {"native", "ferry", "control"}
+    native, ferry = (workload["sides"][side] for side in ("native", "ferry"))
+    gain = ferry["native_over_this"]["cpu_us_per_request"]["median"]
+    assert gain == pytest.approx(native["cpu_us_per_request"] / ferry["cpu_us_per_request"])
+    assert ferry["stat"][0]["totals"]["calls"] > 0
+    assert results["gate"]["rss_kib"]["median"] > 0
+    assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_unknown_workload_is_refused():
+    done = bench("--only=apache")
+    assert done.returncode == 2
+    assert "no workload is called apache" in done.stderr
