@@ -84,8 +84,9 @@ static void send_request(struct connection *connection) {
                        : send(connection->socket, request, size, 0);
     bool handshaking = sent < 0 && errno == EAGAIN;
     /* A broken connection is judged when its end is received. */
-    if (sent != size && !handshaking && errno != EPIPE && errno != ECONNRESET)
-        err(1, "cannot send a request");
+    bool broken = sent < 0 && (errno == EPIPE || errno == ECONNRESET);
+    if (sent != size && !handshaking && !broken)
+        errx(1, "cannot send a whole request");
     connection->state = handshaking ? CONNECTION_HANDSHAKING : CONNECTION_RECEIVING;
 }
 

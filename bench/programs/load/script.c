@@ -4,11 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { LARGEST_MESSAGE = 1 << 30 };
+
 static struct exchange *exchanges;
 static size_t exchange_count;
 
 static const char *read_bytes(FILE *file, size_t size) {
-    char *bytes = calloc(size + 1, 1);
+    char *bytes = size <= LARGEST_MESSAGE ? calloc(size + 1, 1) : NULL;
     if (!bytes || fread(bytes, 1, size, file) != size)
         errx(1, "cannot read %zu bytes of the script", size);
     return bytes;
