@@ -1,12 +1,16 @@
 // The command line of `ferry`.
 #include "base/failure.h"
 #include "base/strings.h"
+#include "compare/compare.h"
+#include "doctor/doctor.h"
+#include "job/interruption.h"
 #include "live/stat.h"
 #include "live/switch.h"
 #include "run/launch.h"
 #include "run/options.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -17,6 +21,7 @@ namespace {
 struct Arguments {
     RunOptions run_options;
     Command command;
+    Plan plan;
     pid_t pid = 0;
     bool json = false;
 };
@@ -85,6 +90,49 @@ void add_switch(CLI::App &app, Arguments &arguments, bool off) {
     command->callback([&arguments, off] { switch_tree(arguments.pid, off); });
 }
 
+// CLI11's own check of a range lets NaN through, and prints its limits with six decimals.
+template <typename Number>
+void add_number(CLI::App &app, const char *name, const char *argument, Number &number, Number least,
+                Number most, const char *help) {
+    const auto store = [=, &number](const std::string &text) {
+        const auto value = to_number<Number>(text);
+        if (!value || !(*value >= least && *value <= most))
+            throw Failure(fmt::format("{} is '{}', but must be a number from {} to {}", name,
+                                      printable(text), least, most),
+                          Status::usage);
+        number = *value;
+    };
+    app.add_option_function<std::string>(name, store, fmt::format("{} (default {})", help, number))
+        ->type_name(argument);
+}
+
+void add_compare(CLI::App &app, Arguments &arguments) {
+    constexpr double day = 24 * 60 * 60;
+    Plan &plan = arguments.plan;
+    auto *command = app.add_subcommand("compare", "Measure your server with and without Ferry");
+    command->add_option("--load", plan.load, "Shell command that loads the server, then ends")
+        ->type_name("CMD")
+        ->required();
+    command
+        ->add_option("--ready", plan.ready, "Wait until CMD succeeds, not until the server listens")
+        ->type_name("CMD");
+    command->add_option("--work", plan.work_pattern, "Finds the work done in the load's output")
+        ->type_name("REGEX");
+    add_number(*command, "--pairs", "N", plan.pairs, 2, 1000, "Pairs of runs");
+    add_number(*command, "--warmup", "SECONDS", plan.warmup_seconds, 0.0, day,
+               "Unmeasured load before each run");
+    add_number(*command, "--timeout", "SECONDS", plan.timeout_seconds, 0.1, day,
+               "Time for the server to start, and to stop");
+    command->add_flag("--json", arguments.json, "Print JSON");
+    add_run_arguments(*command, arguments, "The server, after the options or after --");
+    command->callback([&arguments] {
+        require_command(arguments);
+        export_options(arguments.run_options);
+        arguments.plan.server = arguments.command;
+        compare(arguments.plan, arguments.json);
+    });
+}
+
 const CLI::App &subcommand_named(const CLI::App &app, const std::string &name) {
     const auto found =
         app.get_subcommands([&](const CLI::App *each) { return each->check_name(name); });
@@ -122,6 +170,9 @@ void obey(std::vector<std::string> words) {
     add_stat(app, arguments);
     add_switch(app, arguments, true);
     add_switch(app, arguments, false);
+    add_compare(app, arguments);
+    app.add_subcommand("doctor", "Show what this host allows, and what to change")
+        ->callback(print_diagnosis);
 
     arguments.command = take_command(app, words);
     std::ranges::reverse(words); // as CLI11 takes them
@@ -145,6 +196,8 @@ int main(int argc, char **argv) {
     try {
         ferry::obey({argv + std::min(argc, 1), argv + argc});
         return 0;
+    } catch (const ferry::Interrupted &interruption) {
+        return std::raise(interruption.signal); // so that a calling script stops too
     } catch (const std::exception &error) {
         return ferry::report(error);
     }

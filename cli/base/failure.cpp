@@ -12,7 +12,8 @@ Failure system_failure(const std::string &what, Status status) {
 }
 
 void complain(const std::string &message) {
-    (void)std::fprintf(stderr, "ferry: %s\n", message.c_str());
+    std::fflush(stdout); // keeps the order when both go to one place
+    std::fprintf(stderr, "ferry: %s\n", message.c_str());
 }
 
 int report(const std::exception &error) {

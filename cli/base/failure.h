@@ -1,14 +1,13 @@
 // How the command gives up: one line on stderr and an exit status.
 #pragma once
 
-#include <cstdint>
 #include <exception>
 #include <stdexcept>
 #include <string>
 
 namespace ferry {
 
-enum class Status : std::uint8_t { failed = 1, usage = 2, not_executable = 126, not_found = 127 };
+enum class Status { failed = 1, usage = 2, not_executable = 126, not_found = 127 };
 
 struct Failure : std::runtime_error {
     explicit Failure(const std::string &message, Status exit_status = Status::failed)

@@ -11,7 +11,7 @@ using Json = nlohmann::ordered_json;
 
 // In ASCII, because process names are arbitrary bytes.
 inline void print_json(const Json &document) {
-    (void)std::puts(document.dump(2, ' ', true, Json::error_handler_t::replace).c_str());
+    std::puts(document.dump(2, ' ', true, Json::error_handler_t::replace).c_str());
 }
 
 } // namespace ferry
