@@ -1,0 +1,8 @@
+add_executable(cli_confine confine.c)
+add_executable(cli_static wait_for_input.c)
+add_executable(cli_sanitized wait_for_input.c)
+target_link_options(cli_static PRIVATE -static)
+target_link_options(cli_sanitized PRIVATE -fsanitize=address)
+foreach(program cli_confine cli_static cli_sanitized)
+  target_link_libraries(${program} PRIVATE ferry_warnings)
+endforeach()

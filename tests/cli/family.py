@@ -1,0 +1,51 @@
+"""A process that runs each line of its input, and answers with the line's value."""
+
+import os
+import signal
+import sys
+import threading
+
+
+def work(calls):
+    for _ in range(calls):
+        os.getppid()
+
+
+def worker(calls, then=signal.pause):
+    """Forks a child, and returns its pid once it has made its calls."""
+    done, tell = os.pipe()
+    pid = os.fork()
+    if pid == 0:
+        work(calls)
+        os.write(tell, b".")
+        then()
+        os._exit(0)
+    os.read(done, 1)
+    return pid
+
+
+def past_worker(calls, killed):
+    pid = worker(calls) if killed else worker(calls, then=int)
+    if killed:
+        os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+def past_thread(calls):
+    thread = threading.Thread(target=work, args=[calls])
+    thread.start()
+    thread.join()
+
+
+def fork_steadily(children):
+    for _ in range(children):
+        worker(0)
+
+
+def rename(name):
+    with open("/proc/self/comm", "wb") as comm:
+        comm.write(name)
+
+
+for line in sys.stdin:
+    print(eval(line), flush=True)
