@@ -31,7 +31,7 @@ static inline long sys6(long number, long a0, long a1, long a2, long a3, long a4
     return arch_syscall(number, a0, a1, a2, a3, a4, a5);
 }
 
-#define SYS_PADDED(number, a0, a1, a2, a3, a4, a5, ...)                                            \
+#define SYS_PADDED(number, a0, a1, a2, a3, a4, a5, ...) \
     sys6(number, (long)(a0), (long)(a1), (long)(a2), (long)(a3), (long)(a4), (long)(a5))
 #define SYS(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0)
 

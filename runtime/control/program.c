@@ -45,7 +45,8 @@ static bool has_go_note(long fd, const Elf64_Phdr *segment) {
 }
 
 /* A sanitizer's runtime is the first library that a program needs, and aborts if it is not. */
-static bool needs_sanitizer(long fd, const Elf64_Phdr *dynamic, uint64_t base, union start *buffer) {
+static bool needs_sanitizer(long fd, const Elf64_Phdr *dynamic, uint64_t base,
+                            union start *buffer) {
     uint64_t strings = 0;
     uint64_t first_needed = 0;
     Elf64_Dyn entry = {0};

@@ -2,24 +2,23 @@
 #pragma once
 
 /* X(name, explanation that follows "because") */
-#define FERRY_REASONS(X)                                                                           \
-    X(none, "")                                                                                    \
-    X(static_binary, "it is statically linked")                                                    \
-    X(foreign_libc, "it does not use glibc")                                                       \
-    X(foreign_machine, "it is not an x86-64 program")                                              \
-    X(go_binary, "it is a Go program")                                                             \
-    X(sanitizer, "it is built with a sanitizer")                                                   \
-    X(privileged, "it is setuid, setgid or has file capabilities")                                 \
-    X(write_execute_denied, "its code may not be rewritten (MemoryDenyWriteExecute)")              \
-    X(inherited_filter, "its seccomp filter forbids calls that Ferry needs")                       \
-    X(sandboxed, "it has sandboxed itself")                                                        \
-    X(late_start, "it had threads before Ferry started")                                           \
-    X(foreign_threads, "it runs threads that glibc did not create")                                \
-    X(uncaught_site, "it has system call instructions that Ferry cannot catch")                    \
-    X(generated_code, "it generates code at run time")                                             \
-    X(own_ring, "it uses io_uring itself")                                                         \
-    X(private_descriptors, "its threads and processes share descriptors in an unusual way")        \
-    X(no_helper, "Ferry's helper thread could not start")                                          \
+#define FERRY_REASONS(X)                                                                    \
+    X(none, "")                                                                             \
+    X(static_binary, "it is statically linked")                                             \
+    X(foreign_libc, "it does not use glibc")                                                \
+    X(foreign_machine, "it is not an x86-64 program")                                       \
+    X(go_binary, "it is a Go program")                                                      \
+    X(sanitizer, "it is built with a sanitizer")                                            \
+    X(privileged, "it is setuid, setgid or has file capabilities")                          \
+    X(write_execute_denied, "its code may not be rewritten (MemoryDenyWriteExecute)")       \
+    X(inherited_filter, "its seccomp filter forbids calls that Ferry needs")                \
+    X(sandboxed, "it has sandboxed itself")                                                 \
+    X(late_start, "it had threads before Ferry started")                                    \
+    X(foreign_threads, "it runs threads that glibc did not create")                         \
+    X(uncaught_site, "it has system call instructions that Ferry cannot catch")             \
+    X(generated_code, "it generates code at run time")                                      \
+    X(own_ring, "it uses io_uring itself")                                                  \
+    X(private_descriptors, "its threads and processes share descriptors in an unusual way") \
     X(no_memory, "there was no memory for Ferry")
 
 enum reason {

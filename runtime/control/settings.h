@@ -5,19 +5,19 @@
 #include <stdint.h>
 
 /* X(option, variable, argument, help). Those without help are not options of the command. */
-#define FERRY_SETTINGS(X)                                                                          \
-    X(engine, "FERRY_ENGINE", "auto|direct|ring", "How held output reaches the kernel")            \
-    X(disable, "FERRY_DISABLE", "NAME[,NAME...]", "Turn optimisations off")                        \
-    X(log, "FERRY_LOG", "FILE", "Append decisions and deferred errors to FILE, never payloads")    \
-    X(start, "FERRY_START", "on|off", "With off, accelerate nothing until `ferry on`")             \
-    X(test_eager, "FERRY_TEST_EAGER", "0|1", "")                                                   \
+#define FERRY_SETTINGS(X)                                                                       \
+    X(engine, "FERRY_ENGINE", "auto|direct|ring", "How held output reaches the kernel")         \
+    X(disable, "FERRY_DISABLE", "NAME[,NAME...]", "Turn optimisations off")                     \
+    X(log, "FERRY_LOG", "FILE", "Append decisions and deferred errors to FILE, never payloads") \
+    X(start, "FERRY_START", "on|off", "With off, accelerate nothing until `ferry on`")          \
+    X(test_eager, "FERRY_TEST_EAGER", "0|1", "")                                                \
     X(test_faults, "FERRY_TEST_FAULTS", "SEED", "")
 
 /* X(name, help) */
-#define FERRY_OPTIMISATIONS(X)                                                                     \
-    X(join, "Join neighbouring sends on a socket into one")                                        \
-    X(cork, "Drop a cork and its uncork")                                                          \
-    X(sendfile, "Read a small sendfile's bytes into the send before it")                           \
+#define FERRY_OPTIMISATIONS(X)                                           \
+    X(join, "Join neighbouring sends on a socket into one")              \
+    X(cork, "Drop a cork and its uncork")                                \
+    X(sendfile, "Read a small sendfile's bytes into the send before it") \
     X(batch, "With the ring, send on many sockets in one crossing")
 
 enum setting {

@@ -30,3 +30,17 @@ static inline void arch_fill(void *to, int byte, size_t size) {
 static inline void arch_pause(void) {
     __builtin_ia32_pause();
 }
+
+/* Clones a thread that runs `function` and exits. `tid` is both of clone's thread id words. */
+long arch_start_thread(long flags, void *stack_top, int *tid, void *thread_pointer,
+                       void (*function)(void));
+
+static inline char *arch_thread_pointer(void) {
+    char *pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
+static inline uint64_t arch_cycles(void) {
+    return __builtin_ia32_rdtsc();
+}

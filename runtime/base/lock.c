@@ -1,0 +1,15 @@
+#include "base/lock.h"
+
+#include <linux/futex.h>
+
+THREAD_LOCAL int locks_taken;
+
+void lock_wait(struct lock *lock) {
+    while (__atomic_exchange_n(&lock->state, LOCK_AWAITED, __ATOMIC_ACQUIRE) != LOCK_FREE)
+        SYS(futex, &lock->state, FUTEX_WAIT_PRIVATE, LOCK_AWAITED, NULL);
+    locks_taken++;
+}
+
+void futex_wake(int *word) {
+    SYS(futex, word, FUTEX_WAKE_PRIVATE, 1);
+}

@@ -1,0 +1,163 @@
+#include "fuse/executor.h"
+
+#include "fuse/faults.h"
+#include "fuse/trouble.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#define SMALLEST_SEGMENT 536
+
+THREAD_LOCAL struct executor *own_executor;
+struct executor *executors;
+
+/* Owns the connections that nobody has held output for. */
+static struct executor nobody;
+
+struct executor *executor_make_own(void) {
+    struct executor *executor = LOAD(executors);
+    while (executor && __atomic_exchange_n(&executor->taken, true, __ATOMIC_ACQUIRE))
+        executor = executor->next;
+    if (!executor) {
+        executor = pages_map(sizeof *executor + ARENA_BYTES);
+        if (!executor)
+            return NULL;
+        executor->taken = true;
+        executor->next = LOAD(executors);
+        while (!__atomic_compare_exchange_n(&executors, &executor->next, executor, true,
+                                            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+            continue;
+    }
+    executor->guarded = false;
+    return own_executor = executor;
+}
+
+struct executor *connection_lock(struct connection *connection) {
+    for (;;) {
+        struct executor *owner = LOAD(connection->owner);
+        struct executor *locked = owner ? owner : &nobody;
+        lock_take(&locked->lock);
+        if (LIKELY(LOAD(connection->owner) == owner))
+            return locked;
+        lock_release(&locked->lock);
+    }
+}
+
+void connection_claim(struct connection *connection, struct executor *executor) {
+    for (;;) {
+        struct executor *owner = connection_lock(connection);
+        if (LIKELY(owner == executor))
+            return;
+        if (connection->held)
+            executor_flush_locked(owner);
+        STORE(connection->owner, executor);
+        lock_release(&owner->lock);
+    }
+}
+
+static void set_cork(int fd, int on) {
+    SYS(setsockopt, fd, IPPROTO_TCP, TCP_CORK, &on, sizeof on);
+}
+
+static void enter_in_table(struct executor *executor, const struct entry *entry) {
+    struct connection *connection = entry->connection;
+    if (connection->corked && !connection->kernel_corked) {
+        set_cork(entry->fd, 1);
+        connection->kernel_corked = true;
+    }
+    if (entry->length) {
+        struct call *call = &executor->table.calls[executor->table.count++];
+        *call = (struct call){SYS_sendto,
+                              {entry->fd, (long)(executor->arena + entry->offset), entry->length,
+                               MSG_DONTWAIT | MSG_NOSIGNAL | (entry->more ? MSG_MORE : 0)}};
+        faults_inject(call);
+        connection->kernel_more = entry->more;
+    } else if (connection->push_owed && !connection->kernel_corked) {
+        set_cork(entry->fd, 0);
+        connection->kernel_more = false;
+    }
+    connection->push_owed = false;
+}
+
+void executor_flush_first(struct executor *executor, unsigned count) {
+    struct table *table = &executor->table;
+    table->count = 0;
+    for (unsigned i = 0; i < count; i++)
+        enter_in_table(executor, &executor->entries[i]);
+    table_run(table, executor == own_executor);
+    COUNT_MANY(flushes, table->count);
+
+    const long *result = table->results;
+    for (unsigned i = 0; i < count; i++) {
+        const struct entry *entry = &executor->entries[i];
+        long sent = entry->length ? *result++ : 0;
+        if (UNLIKELY(sent != entry->length))
+            trouble_begin(entry, executor->arena + entry->offset, faults_disguise(sent));
+        /* Last, so that whoever sees it clear also sees the trouble. */
+        STORE(entry->connection->held, false);
+    }
+    for (unsigned i = count; i < executor->count; i++)
+        executor->entries[i - count] = executor->entries[i];
+    STORE(executor->count, executor->count - count);
+}
+
+void executor_flush(struct executor *executor) {
+    lock_take(&executor->lock);
+    executor_flush_locked(executor);
+    lock_release(&executor->lock);
+}
+
+bool connection_inspect(struct connection *connection, int fd) {
+    struct tcp_info info = {0};
+    socklen_t size = sizeof info;
+    SYS(getsockopt, fd, IPPROTO_TCP, TCP_INFO, &info, &size);
+    connection->segment = (uint16_t)SMALLER(info.tcpi_snd_mss, UINT16_MAX);
+    return info.tcpi_state == TCP_ESTABLISHED || info.tcpi_state == TCP_CLOSE_WAIT;
+}
+
+static bool kernel_would_keep(const struct entry *entry) {
+    struct connection *connection = entry->connection;
+    if (!connection->corked && !entry->more)
+        return false;
+    if (entry->length >= SMALLEST_SEGMENT && !connection->segment)
+        connection_inspect(connection, entry->fd);
+    return entry->length < SMALLEST_SEGMENT || entry->length < connection->segment;
+}
+
+void flush_own_uncorked(void) {
+    if (!holds_output())
+        return;
+    struct executor *executor = own_executor;
+    lock_take(&executor->lock);
+    unsigned count = executor->count;
+    if (count && kernel_would_keep(&executor->entries[count - 1]))
+        count--;
+    if (count)
+        executor_flush_first(executor, count);
+    lock_release(&executor->lock);
+}
+
+void flush_all(void) {
+    for (struct executor *executor = LOAD(executors); executor; executor = executor->next)
+        if (LOAD(executor->count))
+            executor_flush(executor);
+}
+
+void connection_flush(struct connection *connection) {
+    if (!LOAD(connection->held))
+        return;
+    struct executor *owner = connection_lock(connection);
+    if (connection->held)
+        executor_flush_locked(owner);
+    lock_release(&owner->lock);
+}
+
+void executors_forked(void) {
+    nobody.lock = (struct lock){0};
+    for (struct executor *executor = executors; executor; executor = executor->next) {
+        executor->lock = (struct lock){0};
+        executor->taken = executor == own_executor;
+        table_close_ring(&executor->table);
+    }
+}

@@ -1,0 +1,96 @@
+/*
+ * An executor owns one thread's held output: an entry for each socket, in the order of the sends.
+ * Only the last entry grows, so that sockets also keep their order among each other.
+ *
+ * Its lock guards its entries and the connections that it owns. Anyone who has the lock may flush.
+ * Nobody has two executors locked. Executors are reused but never freed.
+ */
+#pragma once
+
+#include "base/lock.h"
+#include "fuse/history.h"
+#include "process/descriptors.h"
+#include "table/table.h"
+
+#include <sys/uio.h>
+
+#define LARGEST_HELD_SEND (32 * 1024L)
+#define ARENA_BYTES (4 * LARGEST_HELD_SEND)
+#define MOST_PIECES 64
+
+struct entry {
+    struct connection *connection;
+    int fd;
+    unsigned offset; /* in the arena */
+    unsigned length; /* 0 for a cork or a push alone */
+    bool more;       /* the last send had MSG_MORE */
+};
+
+struct executor {
+    struct lock lock;
+    unsigned count;
+    unsigned long holds; /* ever; tells the helper the load */
+    struct executor *next;
+    bool taken; /* by a thread */
+
+    /* These belong to that thread alone. So it can fill the arena past `used` without the lock,
+     * and a slow page fault or disk delays no flush. */
+    bool guarded;
+    unsigned used;
+    struct history history;
+
+    struct entry entries[TABLE_CALLS];
+    struct table table;
+    struct iovec pieces[MOST_PIECES];
+    char arena[];
+};
+
+/* NULL until the thread first sends on a connection. */
+extern THREAD_LOCAL struct executor *own_executor;
+
+/* The list of all of them. */
+extern struct executor *executors;
+
+/* NULL if memory is short. */
+struct executor *executor_make_own(void);
+
+static inline struct executor *executor_own(void) {
+    return LIKELY(own_executor) ? own_executor : executor_make_own();
+}
+
+/* Locks the connection's owner, and returns it. */
+struct executor *connection_lock(struct connection *connection);
+
+/* Locks `executor`, and makes it the owner. */
+void connection_claim(struct connection *connection, struct executor *executor);
+
+/* With the lock: sends the first `count` entries. */
+void executor_flush_first(struct executor *executor, unsigned count);
+
+static inline void executor_flush_locked(struct executor *executor) {
+    executor_flush_first(executor, executor->count);
+}
+
+void executor_flush(struct executor *executor);
+
+static inline bool holds_output(void) {
+    return own_executor && LOAD(own_executor->count);
+}
+
+static inline void flush_own(void) {
+    if (holds_output())
+        executor_flush(own_executor);
+}
+
+/* The same, but keeps what the kernel too would be keeping back, under a cork or MSG_MORE. */
+void flush_own_uncorked(void);
+
+void flush_all(void);
+
+/* Sends whatever any thread holds for the connection. */
+void connection_flush(struct connection *connection);
+
+/* With the lock: asks for the state and segment size. False if it cannot send any more. */
+bool connection_inspect(struct connection *connection, int fd);
+
+void executors_forked(void);

@@ -1,0 +1,30 @@
+/* Makes fewer system calls of the program's. This is all that the gate sees of it. */
+#pragma once
+
+#include "base/call.h"
+#include "control/reasons.h"
+
+/* `before_holding` runs on each thread before it first holds output. */
+void fuse_start(void (*before_holding)(void));
+
+/* Gives the call's result, or CALL_RESTART. */
+long fuse_call(const struct call *call);
+
+/* Each sends all held output, and holds no more until it is resumed. */
+enum quiesce {
+    QUIESCE_FORK,        /* the open sockets will be shared */
+    QUIESCE_IDENTITY,    /* also stops the helper thread */
+    QUIESCE_END,         /* the same, for exit, exec or a crash */
+    QUIESCE_DESCRIPTORS, /* also closes Ferry's rings */
+};
+
+void fuse_quiesce(enum quiesce reason);
+void fuse_resume(enum quiesce reason);
+
+/* Holds nothing ever again. */
+void fuse_stop(enum reason reason);
+
+/* In the child of a fork, in place of fuse_resume. */
+void fuse_forked(void);
+
+void fuse_thread_end(void);

@@ -1,0 +1,98 @@
+#include "fuse/numbers.h"
+
+#include "fuse/connections.h"
+#include "fuse/fuse.h"
+#include "process/log.h"
+
+#include <fcntl.h>
+#include <linux/close_range.h>
+#include <sys/socket.h>
+
+/* If a backlog has moved to a copy of the descriptor, no handler may get to use this one. */
+static long forget_and_call(const struct call *call, int fd) {
+    return descriptor_forget(fd) ? call_now(call) : call_pass(call);
+}
+
+long numbers_close(const struct call *call) {
+    flush_own_uncorked();
+    return forget_and_call(call, (int)call->arg[0]);
+}
+
+long numbers_close_range(const struct call *call) {
+    unsigned first = call->arg[0];
+    unsigned last = call->arg[1];
+    unsigned flags = call->arg[2];
+    flush_own();
+    if (first > last || (flags & ~CLOSE_RANGE_UNSHARE))
+        return call_pass(call);
+    /* The helper must not be left with the old table. */
+    if (flags)
+        fuse_quiesce(QUIESCE_IDENTITY);
+    for (int fd = (int)first; (fd = descriptor_next_known(fd)) >= 0 && (unsigned)fd <= last; fd++)
+        if (descriptor_kind(fd) != KIND_HIDDEN)
+            descriptor_forget(fd);
+    long result = 0;
+    for (int fd = (int)first; (fd = descriptor_next_known(fd)) >= 0 && (unsigned)fd <= last; fd++) {
+        if (descriptor_kind(fd) != KIND_HIDDEN)
+            continue;
+        if ((unsigned)fd > first)
+            result = SYS(close_range, first, fd - 1, flags);
+        first = fd + 1;
+    }
+    if (first <= last)
+        result = SYS(close_range, first, last, flags);
+    if (flags)
+        fuse_resume(QUIESCE_IDENTITY);
+    return result;
+}
+
+static void vacate(int fd) {
+    log_move_from(fd);
+    if (descriptor_kind(fd) == KIND_HIDDEN) {
+        fuse_quiesce(QUIESCE_DESCRIPTORS);
+        fuse_resume(QUIESCE_DESCRIPTORS);
+    }
+}
+
+long numbers_replace(const struct call *call) {
+    int from = (int)call->arg[0];
+    int onto = (int)call->arg[1];
+    flush_own();
+    if (from != onto)
+        connection_disown(from);
+    bool replaces = from != onto && descriptor_kind(onto) != KIND_UNKNOWN &&
+                    !(call->number == SYS_dup3 && ((int)call->arg[2] & ~O_CLOEXEC)) &&
+                    SYS(fcntl, from, F_GETFD) >= 0;
+    if (!replaces)
+        return call_pass(call);
+    if (descriptor_kind(onto) == KIND_HIDDEN)
+        vacate(onto);
+    return forget_and_call(call, onto);
+}
+
+static void disown_passed(const struct msghdr *address) {
+    struct msghdr message = {0};
+    struct cmsghdr header = {0};
+    if (!FETCH(message, address))
+        return;
+    const char *control_data = message.msg_control;
+    for (size_t at = 0; at + sizeof header <= message.msg_controllen;
+         at += CMSG_ALIGN(header.cmsg_len)) {
+        if (!FETCH(header, control_data + at) || header.cmsg_len < sizeof header ||
+            header.cmsg_len > message.msg_controllen - at)
+            return;
+        if (header.cmsg_level != SOL_SOCKET || header.cmsg_type != SCM_RIGHTS)
+            continue;
+        int fd = 0;
+        for (size_t i = sizeof header;
+             i + sizeof fd <= header.cmsg_len && FETCH(fd, control_data + at + i); i += sizeof fd)
+            connection_disown(fd);
+    }
+}
+
+void numbers_before_passing(const struct call *call) {
+    const struct mmsghdr *messages = (const void *)call->arg[1];
+    unsigned count = call->number == SYS_sendmmsg ? SMALLER((unsigned)call->arg[2], UIO_MAXIOV) : 1;
+    for (unsigned i = 0; i < count; i++)
+        disown_passed(&messages[i].msg_hdr);
+}

@@ -1,0 +1,113 @@
+#include "fuse/payload.h"
+
+#include "process/process.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#define PLAIN_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_MORE)
+
+/* Beyond this, passing a file's pages is cheaper than copying them twice. */
+#define LARGEST_READ_FILE LARGEST_HELD_SEND
+
+struct payload payload_of(const struct call *call) {
+    const long *arg = call->arg;
+    struct payload payload = {.plain = true, .source = arg[1], .size = arg[2]};
+    struct msghdr message = {0};
+    switch (call->number) {
+    case SYS_write:
+        break;
+    case SYS_writev:
+        payload.shape = SHAPE_PIECES;
+        break;
+    case SYS_sendto:
+        payload.flags = (int)arg[3];
+        payload.plain = !arg[4];
+        break;
+    case SYS_sendmsg:
+        payload.plain = FETCH(message, arg[1]) && !message.msg_name && !message.msg_controllen;
+        payload.shape = SHAPE_PIECES;
+        payload.flags = (int)arg[2];
+        payload.source = (long)message.msg_iov;
+        payload.size = message.msg_iovlen;
+        break;
+    case SYS_sendfile:
+        payload.shape = SHAPE_FILE;
+        payload.size = arg[3];
+        break;
+    case SYS_sendmmsg:
+        payload.flags = (int)arg[3];
+        payload.plain = false;
+        break;
+    default:
+        payload.plain = false;
+    }
+    payload.plain &= !(payload.flags & ~PLAIN_FLAGS) && payload.size;
+    return payload;
+}
+
+static long stage_pieces(const struct payload *payload, struct iovec *pieces, char *to) {
+    if (payload->size > MOST_PIECES)
+        return PAYLOAD_LARGE;
+    if (!guarded_copy(pieces, (const void *)payload->source, payload->size * sizeof *pieces))
+        return PAYLOAD_AWKWARD;
+    size_t total = 0;
+    for (size_t i = 0; i < payload->size; i++)
+        total += SMALLER(pieces[i].iov_len, LARGEST_HELD_SEND + 1UL);
+    if (total > LARGEST_HELD_SEND)
+        return PAYLOAD_LARGE;
+    for (size_t i = 0; i < payload->size; to += pieces[i++].iov_len)
+        if (!guarded_copy(to, pieces[i].iov_base, pieces[i].iov_len))
+            return PAYLOAD_AWKWARD;
+    return total ? (long)total : PAYLOAD_AWKWARD;
+}
+
+/* Files that the kernel makes up as they are read have no size, and sendfile refuses many. */
+void payload_note_file(int fd, const struct stat *status) {
+    if (S_ISREG(status->st_mode) && status->st_size > 0 && descriptor_kind(fd) == KIND_UNKNOWN)
+        descriptor_set_kind(fd, KIND_FILE);
+}
+
+static bool is_file(int fd) {
+    struct stat status = {0};
+    if (descriptor_kind(fd) == KIND_UNKNOWN && !SYS(newfstatat, fd, "", &status, AT_EMPTY_PATH))
+        payload_note_file(fd, &status);
+    return descriptor_kind(fd) == KIND_FILE;
+}
+
+static long stage_file(struct payload *payload, long offset_address, char *to) {
+    int fd = (int)payload->source;
+    if (payload->size > LARGEST_READ_FILE)
+        return PAYLOAD_LARGE;
+    if (!ENABLED(sendfile) || !is_file(fd))
+        return PAYLOAD_AWKWARD;
+    if (!offset_address)
+        payload->position = SYS(lseek, fd, 0, SEEK_CUR);
+    else if (!FETCH(payload->position, offset_address) || !PUT(offset_address, payload->position))
+        return PAYLOAD_AWKWARD;
+    long length = SYS(pread64, fd, to, payload->size, payload->position);
+    return length > 0 ? length : PAYLOAD_AWKWARD;
+}
+
+long payload_stage(struct payload *payload, const struct call *call, struct executor *executor,
+                   char *to) {
+    if (payload->shape == SHAPE_PIECES)
+        return stage_pieces(payload, executor->pieces, to);
+    if (payload->shape == SHAPE_FILE)
+        return stage_file(payload, call->arg[2], to);
+    if (payload->size > LARGEST_HELD_SEND)
+        return PAYLOAD_LARGE;
+    return guarded_copy(to, (const void *)payload->source, payload->size) ? (long)payload->size
+                                                                          : PAYLOAD_AWKWARD;
+}
+
+void payload_commit(const struct payload *payload, const struct call *call, long length) {
+    if (payload->shape != SHAPE_FILE)
+        return;
+    long position = payload->position + length;
+    COUNT(sendfiles_fused);
+    if (call->arg[2])
+        PUT(call->arg[2], position);
+    else
+        SYS(lseek, payload->source, position, SEEK_SET);
+}

@@ -1,0 +1,31 @@
+/* The bytes that a sending call names. */
+#pragma once
+
+#include "fuse/executor.h"
+
+#include <sys/stat.h>
+
+struct payload {
+    enum send_shape shape;
+    int flags;
+    bool plain;    /* bytes for the stream and nothing else, so it could be held */
+    size_t size;   /* in pieces for SHAPE_PIECES, else in bytes */
+    long source;   /* an address, or the file's descriptor */
+    long position; /* in the file, once it is staged */
+};
+
+#define PAYLOAD_LARGE (-1)
+#define PAYLOAD_AWKWARD (-2) /* only the real call can give the right result */
+
+struct payload payload_of(const struct call *call);
+
+/* Copies the bytes to `to`, which has room for LARGEST_HELD_SEND, with no effect that the program
+ * can see. Returns how many, which is never 0, or one of the two above. */
+long payload_stage(struct payload *payload, const struct call *call, struct executor *executor,
+                   char *to);
+
+/* The staged bytes count as sent: moves the file's offset. */
+void payload_commit(const struct payload *payload, const struct call *call, long length);
+
+/* Notes what the program's own fstat has shown, which saves asking again. */
+void payload_note_file(int fd, const struct stat *status);

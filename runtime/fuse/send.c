@@ -1,0 +1,246 @@
+#include "fuse/send.h"
+
+#include "fuse/connections.h"
+#include "fuse/faults.h"
+#include "fuse/helper.h"
+#include "fuse/payload.h"
+#include "fuse/trouble.h"
+#include "process/process.h"
+
+#include <linux/sock_diag.h>
+#include <sys/socket.h>
+
+void (*before_holding)(void);
+
+/* At most this much of the send buffer goes to a send, with the kernel's own records. */
+static long buffer_cost(long length) {
+    return 2 * length + 1024;
+}
+
+static void use_room(struct connection *connection, long length) {
+    long room = LOAD(connection->room) - buffer_cost(length);
+    STORE(connection->room, room > 0 ? (int)room : 0);
+}
+
+static bool has_room(struct connection *connection, int fd, long length, long held) {
+    if (LIKELY(connection->room >= buffer_cost(length)))
+        return true;
+    uint32_t memory[SK_MEMINFO_WMEM_QUEUED + 1] = {0};
+    socklen_t size = sizeof memory;
+    SYS(getsockopt, fd, SOL_SOCKET, SO_MEMINFO, memory, &size);
+    connection->room =
+        (int)(memory[SK_MEMINFO_SNDBUF] - memory[SK_MEMINFO_WMEM_QUEUED]) + faults_extra_room();
+    if (held)
+        use_room(connection, held);
+    return connection->room >= buffer_cost(length);
+}
+
+static bool is_open(struct connection *connection, int fd) {
+    uint32_t doubt = LOAD(connection_doubt);
+    if (LIKELY(connection->doubt == doubt))
+        return true;
+    if (!connection_inspect(connection, fd))
+        return false;
+    connection->doubt = doubt;
+    return true;
+}
+
+/* Whether finished replies wait for each other, to leave in one crossing. */
+static bool batches(void) {
+    return (table_engine() == ENGINE_RING && ENABLED(batch)) || settings.test_eager;
+}
+
+static struct entry *last_entry_for(struct executor *executor,
+                                    const struct connection *connection) {
+    struct entry *last = executor->count ? &executor->entries[executor->count - 1] : NULL;
+    return last && last->connection == connection ? last : NULL;
+}
+
+/* With the connection claimed: the entry that its next bytes go to. NULL if nothing may be held. */
+static struct entry *open_entry(struct executor *executor, struct connection *connection, int fd) {
+    struct entry *entry = last_entry_for(executor, connection);
+    if (!entry && executor->count &&
+        (connection->held || executor->count == TABLE_CALLS || !batches()))
+        executor_flush_locked(executor);
+    if (!helper_allows_holding() || !connection_holdable(connection) || connection->troubled ||
+        !is_open(connection, fd))
+        return NULL;
+    if (!entry) {
+        entry = &executor->entries[executor->count];
+        *entry = (struct entry){.connection = connection, .fd = fd};
+        STORE(connection->held, true);
+        STORE(executor->count, executor->count + 1);
+        STORE(executor->holds, executor->holds + 1);
+    }
+    return entry;
+}
+
+/* A first look, without the lock, at whether a chance to hold can be taken. */
+static bool may_hold(struct executor *executor, const struct connection *connection) {
+    if (!connection_holdable(connection)) {
+        COUNT(declined_socket);
+        return false;
+    }
+    if (!helper_ready()) {
+        COUNT(declined_light_load);
+        return false;
+    }
+    if (UNLIKELY(!executor->guarded)) {
+        executor->guarded = true;
+        before_holding();
+    }
+    return true;
+}
+
+static char *arena_space(struct executor *executor) {
+    if (executor->used > ARENA_BYTES - LARGEST_HELD_SEND)
+        executor_flush(executor);
+    if (!LOAD(executor->count))
+        executor->used = 0;
+    return executor->arena + executor->used;
+}
+
+/* Adds `length` staged bytes to the connection's entry, and flushes unless `keep`. */
+static bool append(struct executor *executor, struct connection *connection, int fd, long length,
+                   bool more, bool keep) {
+    connection_claim(connection, executor);
+    struct entry *entry = open_entry(executor, connection, fd);
+    bool appended = entry && has_room(connection, fd, length, entry->length);
+    if (appended) {
+        COUNT(sends_held);
+        COUNT_MANY(sends_joined, entry->length > 0);
+        if (!entry->length)
+            entry->offset = executor->used;
+        entry->length += length;
+        entry->more = more;
+        executor->used += length;
+        use_room(connection, length);
+        if (!keep)
+            executor_flush_locked(executor);
+    } else {
+        COUNT_MANY(declined_no_room, entry != NULL);
+    }
+    lock_release(&executor->lock);
+    return appended;
+}
+
+/* Sends what is held with MSG_MORE, so that it shares a segment with the large send that follows.
+ * An empty entry stands for the push that is owed if that send fails or is slow. */
+static bool lead_in(struct executor *executor, struct connection *connection, int fd) {
+    connection_claim(connection, executor);
+    struct entry *entry = last_entry_for(executor, connection);
+    bool leads = entry && entry->length && !entry->more && !connection->corked;
+    if (leads)
+        entry->more = true;
+    executor_flush_locked(executor);
+    if (leads) {
+        executor->entries[0] = (struct entry){.connection = connection, .fd = fd};
+        connection->push_owed = true;
+        STORE(connection->held, true);
+        STORE(executor->count, 1);
+        if (!helper_allows_holding() || connection->troubled)
+            executor_flush_locked(executor);
+    }
+    lock_release(&executor->lock);
+    return leads;
+}
+
+static void end_lead_in(struct executor *executor, struct connection *connection, bool pushed) {
+    lock_take(&executor->lock);
+    if (pushed && executor->count) {
+        connection->push_owed = false;
+        COUNT(sends_joined);
+    }
+    executor_flush_locked(executor);
+    lock_release(&executor->lock);
+}
+
+static long send_plainly(const struct call *call, struct connection *connection, int fd,
+                         const struct payload *payload) {
+    bool led = false;
+    if (UNLIKELY(LOAD(connection->held)) && payload->plain && own_executor && ENABLED(join))
+        led = lead_in(own_executor, connection, fd);
+    if (!led) {
+        flush_own();
+        connection_flush(connection);
+    }
+    long result = UNLIKELY(LOAD(connection->troubled))
+                      ? trouble_before_send(connection, fd, payload->flags)
+                      : 0;
+    if (LIKELY(result == 0))
+        result = call_pass(call);
+
+    if (LIKELY(result > 0 && payload->plain)) {
+        use_room(connection, result);
+        connection->kernel_more = payload->flags & MSG_MORE;
+    } else if (result != CALL_RESTART) {
+        STORE(connection->room, 0);
+        STORE(connection->doubt, 0);
+        connection->kernel_more = true;
+    }
+    if (led)
+        end_lead_in(own_executor, connection, result > 0);
+    return result;
+}
+
+long send_call(const struct call *call, struct connection *connection, int fd) {
+    struct payload payload = payload_of(call);
+    struct executor *executor = process_accelerates() ? executor_own() : NULL;
+    if (!executor || !payload.plain)
+        return send_plainly(call, connection, fd, &payload);
+
+    bool more = payload.flags & MSG_MORE;
+    bool likely = history_predict(&executor->history, connection, payload.shape, payload.size);
+    bool held = LOAD(connection->held);
+    bool joins = ENABLED(join) && (likely || more || connection->corked);
+    bool keep = joins || batches();
+    if (held && !ENABLED(join)) {
+        connection_flush(connection);
+        held = false;
+    }
+    if (!keep && !held) {
+        COUNT(declined_alone);
+    } else if (may_hold(executor, connection)) {
+        long length = payload_stage(&payload, call, executor, arena_space(executor));
+        COUNT_MANY(declined_large, length == PAYLOAD_LARGE);
+        if (length > 0 && append(executor, connection, fd, length, more, keep)) {
+            payload_commit(&payload, call, length);
+            return length;
+        }
+    }
+    return send_plainly(call, connection, fd, &payload);
+}
+
+bool send_cork(struct connection *connection, int fd) {
+    struct executor *executor = process_accelerates() && ENABLED(cork) ? executor_own() : NULL;
+    if (!executor || connection->kernel_corked || !may_hold(executor, connection))
+        return false;
+    connection_claim(connection, executor);
+    /* What was sent before the cork is not behind it. */
+    if (connection->held && !connection->corked)
+        executor_flush_locked(executor);
+    bool corked = open_entry(executor, connection, fd) && !connection->kernel_corked;
+    if (corked)
+        connection->corked = true;
+    lock_release(&executor->lock);
+    return corked;
+}
+
+bool send_uncork(struct connection *connection) {
+    struct executor *executor = own_executor;
+    if (!executor || !LOAD(connection->held))
+        return false;
+    history_interrupt(&executor->history);
+    connection_claim(connection, executor);
+    struct entry *entry = last_entry_for(executor, connection);
+    bool dropped = entry && connection->corked && !connection->kernel_corked;
+    if (dropped) {
+        COUNT_MANY(corks_dropped, 2);
+        connection->corked = entry->more = false;
+        connection->push_owed = connection->kernel_more;
+        if (!batches())
+            executor_flush_locked(executor);
+    }
+    lock_release(&executor->lock);
+    return dropped;
+}

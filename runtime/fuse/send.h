@@ -1,0 +1,13 @@
+/* Decides what becomes of a send or a cork on a connection. */
+#pragma once
+
+#include "fuse/executor.h"
+
+extern void (*before_holding)(void);
+
+/* Any call that writes to the connection `fd`. */
+long send_call(const struct call *call, struct connection *connection, int fd);
+
+/* True if the call is dealt with, and the kernel need not hear of it. */
+bool send_cork(struct connection *connection, int fd);
+bool send_uncork(struct connection *connection);

@@ -1,0 +1,138 @@
+/* Every system call of the program arrives here. Those that concern the gate itself are handled;
+ * the rest go on to fuse. */
+#include "calls/calls.h"
+#include "fuse/fuse.h"
+#include "gate/actions.h"
+#include "gate/exec.h"
+#include "gate/masks.h"
+#include "gate/modules.h"
+#include "gate/retire.h"
+#include "gate/spare_stack.h"
+#include "gate/threads.h"
+
+#include <asm/prctl.h>
+#include <linux/close_range.h>
+#include <linux/sched.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+
+#define PR_SET_MDWE 65
+
+THREAD_LOCAL bool in_gate;
+
+/* Why Ferry must leave the process before this call, if it must. */
+static enum reason reason_to_retire(const struct call *call) {
+    int first = (int)call->arg[0];
+    switch (call->number) {
+    case SYS_seccomp:
+        /* Libraries probe for features with arguments that are bound to fail. */
+        return (first == SECCOMP_SET_MODE_FILTER && call->arg[2]) ||
+                       (first == SECCOMP_SET_MODE_STRICT && !(int)call->arg[1])
+                   ? REASON_sandboxed
+                   : REASON_none;
+    case SYS_prctl:
+        if (first == PR_SET_MDWE)
+            return REASON_write_execute_denied;
+        return first == PR_SET_SECCOMP || first == PR_SET_SYSCALL_USER_DISPATCH ? REASON_sandboxed
+                                                                                : REASON_none;
+    case SYS_landlock_restrict_self:
+        return REASON_sandboxed;
+    case SYS_arch_prctl:
+        return first == ARCH_SET_FS ? REASON_foreign_threads : REASON_none;
+    /* One table of descriptors cannot describe two. */
+    case SYS_unshare:
+        return (first & CLONE_FILES) && threads_running() > 1 ? REASON_private_descriptors
+                                                              : REASON_none;
+    case SYS_close_range:
+        return (call->arg[2] & CLOSE_RANGE_UNSHARE) && threads_running() > 1
+                   ? REASON_private_descriptors
+                   : REASON_none;
+    default:
+        return REASON_none;
+    }
+}
+
+/* The calls that a vforked child needs handled too. */
+static bool dispatch_signals_and_exec(struct gate_frame *frame) {
+    const struct call *call = &frame->call;
+    switch (call->number) {
+    case SYS_rt_sigaction:
+        gate_return(frame, actions_change(call));
+        return true;
+    case SYS_rt_sigprocmask:
+        gate_return(frame, masks_change(call));
+        return true;
+    case SYS_rt_sigpending:
+        gate_return(frame, masks_pending(call));
+        return true;
+    case SYS_rt_sigreturn:
+        masks_return_from_signal(frame);
+        return true;
+    case SYS_execve:
+    case SYS_execveat:
+        gate_return(frame, exec_call(call));
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool is_clone(long number) {
+    return number == SYS_clone || number == SYS_clone3 || number == SYS_fork || number == SYS_vfork;
+}
+
+static void dispatch_vforked(struct gate_frame *frame) {
+    const struct call *call = &frame->call;
+    if (thread_mode == THREAD_VFORKED && reason_to_retire(call) == REASON_sandboxed)
+        thread_mode = THREAD_VFORKED_SANDBOXED;
+    if (thread_mode == THREAD_VFORKED_SANDBOXED || is_clone(call->number))
+        gate_leave_to_kernel(frame);
+    else if (!dispatch_signals_and_exec(frame))
+        gate_return(frame, call_pass(call));
+}
+
+static __attribute__((noinline)) void dispatch_special(struct gate_frame *frame) {
+    const struct call *call = &frame->call;
+    enum reason reason = reason_to_retire(call);
+    if (reason) {
+        gate_retire(reason);
+        gate_leave_to_kernel(frame);
+    } else if (is_clone(call->number)) {
+        clone_begin(frame);
+    } else if (call->number == SYS_exit || call->number == SYS_exit_group) {
+        gate_return(frame, thread_exit(call));
+    } else if (call->number == SYS_sigaltstack) {
+        gate_return(frame, spare_stack_call(call));
+    } else if (facts_of(call->number).traits & MAPS_MEMORY) {
+        gate_return(frame, modules_call(frame));
+    } else if (!dispatch_signals_and_exec(frame)) {
+        gate_return(frame, fuse_call(call));
+    }
+}
+
+static __attribute__((noinline)) void dispatch_unusual_thread(struct gate_frame *frame) {
+    if (thread_mode == THREAD_BACK_FROM_CLONE) {
+        clone_finish(frame);
+    } else if (LOAD(gate_retired)) {
+        gate_leave_to_kernel(frame);
+    } else if (thread_mode == THREAD_NEW) {
+        thread_begin();
+        COUNT(calls);
+        dispatch_special(frame);
+    } else {
+        COUNT(calls);
+        dispatch_vforked(frame);
+    }
+}
+
+void gate_dispatch(struct gate_frame *frame) {
+    if (UNLIKELY(thread_mode != THREAD_ORDINARY || LOAD(gate_retired))) {
+        dispatch_unusual_thread(frame);
+        return;
+    }
+    COUNT(calls);
+    if (UNLIKELY(facts_of(frame->call.number).traits & GATE))
+        dispatch_special(frame);
+    else
+        gate_return(frame, fuse_call(&frame->call));
+}

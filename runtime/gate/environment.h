@@ -1,0 +1,14 @@
+/* Reads Ferry's settings from the environment, and carries them and Ferry itself across exec. */
+#pragma once
+
+/* Ends the process if a setting is invalid. */
+void environment_read(char **environment);
+
+enum welcome {
+    WELCOME_FULL,  /* Ferry is added if it is missing */
+    WELCOME_INERT, /* the program ignores LD_PRELOAD, or could not hide an addition */
+    WELCOME_NONE,  /* preloading would break the program, or print a complaint */
+};
+
+/* The environment for a new program: `given`, or a copy in the thread's scratch memory. */
+char *const *environment_for(char *const *given, enum welcome welcome);

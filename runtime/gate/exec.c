@@ -1,0 +1,59 @@
+#include "gate/exec.h"
+
+#include "control/program.h"
+#include "fuse/fuse.h"
+#include "gate/actions.h"
+#include "gate/environment.h"
+#include "gate/masks.h"
+#include "gate/modules.h"
+#include "gate/threads.h"
+#include "process/process.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static bool is_readable(const char *path) {
+    return !path || !SYS(faccessat, AT_FDCWD, path, R_OK);
+}
+
+static enum welcome welcome_in(int directory, const char *path) {
+    char first = 0;
+    if (!FETCH(first, path))
+        return WELCOME_INERT;
+    switch (program_obstacle(directory, path)) {
+    case REASON_none:
+        /* A new root or a dropped privilege may have put the library out of reach. */
+        return is_readable(preload_path) && is_readable(decoder_path) ? WELCOME_FULL : WELCOME_NONE;
+    case REASON_static_binary:
+    case REASON_go_binary:
+    case REASON_privileged:
+        return WELCOME_INERT;
+    default:
+        return WELCOME_NONE;
+    }
+}
+
+long exec_call(const struct call *call) {
+    bool at = call->number == SYS_execveat;
+    int directory = at ? (int)call->arg[0] : AT_FDCWD;
+    struct call changed = *call;
+    long *environment = &changed.arg[at + 2];
+    *environment = (long)environment_for((char *const *)*environment,
+                                         welcome_in(directory, (const char *)call->arg[at]));
+    if (!vforked_actions) {
+        fuse_quiesce(QUIESCE_END);
+        counters_release();
+    }
+    /* The new program inherits which signals are blocked and ignored. */
+    actions_hand_over_ignored();
+    masks_hand_over();
+    long result = call_pass(&changed);
+    masks_take_over();
+    actions_take_back(FAULT_SIGNALS);
+    if (!vforked_actions) {
+        counters_claim();
+        fuse_resume(QUIESCE_END);
+    }
+    scratch_free();
+    return result;
+}

@@ -1,0 +1,44 @@
+#include "gate/retire.h"
+
+#include "base/lock.h"
+#include "fuse/fuse.h"
+#include "gate/actions.h"
+#include "gate/masks.h"
+#include "gate/spare_stack.h"
+#include "gate/threads.h"
+#include "patch.h"
+#include "process/log.h"
+#include "process/process.h"
+
+#define RING_TEARDOWN_NS (200 * MILLISECOND)
+
+bool gate_retired;
+
+/* Waits here for the interruption that a closed ring sends, where the program cannot see it. */
+static void absorb_stray_interrupt(void) {
+    long poller = SYS(epoll_create1, 0);
+    long event[2];
+    SYS(epoll_wait, poller, event, 1, RING_TEARDOWN_NS / MILLISECOND);
+    SYS(close, poller);
+}
+
+void gate_retire(enum reason reason) {
+    static struct lock lock;
+    lock_take(&lock);
+    if (!gate_retired) {
+        process_step_aside(reason);
+        fuse_quiesce(QUIESCE_DESCRIPTORS);
+        log_close();
+        if (LOAD(stray_interrupts))
+            absorb_stray_interrupt();
+        patch_undo();
+        /* Lets a thread that has just hit a trap reach the receiver. */
+        if (threads_running() > 1)
+            sleep_ns(MILLISECOND);
+        actions_retire();
+        masks_hand_over();
+        spare_stack_remove();
+        STORE(gate_retired, true);
+    }
+    lock_release(&lock);
+}

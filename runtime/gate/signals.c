@@ -1,0 +1,166 @@
+#include "gate/signals.h"
+
+#include "base/lock.h"
+#include "fuse/fuse.h"
+#include "gate/actions.h"
+#include "gate/masks.h"
+#include "gate/retire.h"
+#include "gate/spare_stack.h"
+#include "patch.h"
+#include "process/process.h"
+
+/* A signal is parked for moments, so a few places serve any number of threads. */
+#define PARKING_PLACES 16
+
+struct parked_signal {
+    bool taken;
+    struct signal_frame *frame; /* within `space` */
+    char *alternate_top;        /* where it lay on the program's alternate stack, or NULL */
+    char space[LARGEST_SIGNAL_FRAME + SIGNAL_FRAME_ALIGNMENT];
+};
+
+static struct parked_signal places[PARKING_PLACES];
+
+void signals_forked(void) {
+    for (size_t i = 0; i < PARKING_PLACES; i++)
+        if (places[i].taken)
+            places[i].taken = false;
+}
+
+static bool is_fault(const siginfo_t *info) {
+    const uint64_t faults = FAULT_SIGNALS | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE);
+    return (SIGNAL_BIT(info->si_signo) & faults) && info->si_code > 0;
+}
+
+static void do_nothing(void) {}
+
+static _Noreturn void return_from(struct signal_frame *frame) {
+    frame->restorer = context_return;
+    context_enter_handler(frame, (const void *)do_nothing, 0, NULL, ~UINT64_C(0));
+}
+
+static _Noreturn void ignore(struct signal_frame *frame) {
+    const char *detour = patch_detour((const char *)FRAME_PC(frame));
+    if (detour)
+        FRAME_PC(frame) = (greg_t)detour;
+    return_from(frame);
+}
+
+/* The signal comes again as the frame is restored, so a core dump shows the program's state. */
+static _Noreturn void take_default_action(struct signal_frame *frame) {
+    int signal = frame->info.si_signo;
+    if (signal_is_fatal(signal)) {
+        if (!vforked_actions && !locks_taken)
+            fuse_quiesce(QUIESCE_END);
+        const struct kernel_action default_action = {0};
+        SYS(rt_sigaction, signal, &default_action, NULL, sizeof default_action.mask);
+        frame->mask &= ~SIGNAL_BIT(signal);
+    }
+    signal_mask_swap(~UINT64_C(0));
+    long pid = SYS(getpid);
+    long thread = SYS(gettid);
+    if (SYS(rt_tgsigqueueinfo, pid, thread, signal, &frame->info))
+        signal_self(signal);
+    ignore(frame);
+}
+
+/* `mask` is the one that was in force when the signal came. */
+static _Noreturn void deliver(struct signal_frame *frame, uint64_t mask) {
+    int signal = frame->info.si_signo;
+    struct kernel_action action = actions_take(signal);
+    bool forced = is_fault(&frame->info);
+    if (forced && ((blocked_faults & SIGNAL_BIT(signal)) || !action_is_handler(&action)))
+        take_default_action(frame);
+    if (action.handler == (void *)SIG_DFL && SYS(getpid) != 1)
+        take_default_action(frame);
+    if (!action_is_handler(&action))
+        ignore(frame);
+
+    if (spare_stack_holds(frame)) {
+        struct signal_frame *moved = signal_frame_copy((char *)FRAME_SP(frame) - RED_ZONE, frame);
+        if (!moved) {
+            frame->info = (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
+            take_default_action(frame);
+        }
+        frame = moved;
+    }
+    frame->restorer = action.restorer;
+    frame->mask |= blocked_faults;
+    mask |= action.mask | (action.flags & SA_NODEFER ? 0 : SIGNAL_BIT(signal));
+    blocked_faults = mask & FAULT_SIGNALS;
+    context_enter_handler(frame, action.handler, signal, &frame->info, mask & ~FAULT_SIGNALS);
+}
+
+static bool switched_stacks(const struct signal_frame *frame) {
+    const char *base = frame->stack.ss_sp;
+    return (size_t)((const char *)frame - base) < frame->stack.ss_size &&
+           (size_t)((const char *)FRAME_SP(frame) - base) > frame->stack.ss_size;
+}
+
+static struct parked_signal *take_place(void) {
+    for (;; sleep_ns(MILLISECOND / 10))
+        for (size_t i = 0; i < PARKING_PLACES; i++)
+            if (!__atomic_exchange_n(&places[i].taken, true, __ATOMIC_ACQUIRE))
+                return &places[i];
+}
+
+static _Noreturn void park(struct signal_frame *frame) {
+    struct parked_signal *place = take_place();
+    place->frame = signal_frame_copy(place->space + sizeof place->space, frame);
+    bool stays = switched_stacks(frame) && !spare_stack_holds(frame);
+    place->alternate_top = stays ? (char *)frame + signal_frame_size(frame) : NULL;
+    parking = (struct parking){place, actions_restart_calls(frame->info.si_signo)};
+    context_abandon_call(frame);
+    context_resume(frame->machine.gregs);
+}
+
+void signal_replay(const struct left_gate *registers) {
+    struct parked_signal *place = parking.signal;
+    char *top = place->alternate_top;
+    /* What is called from here runs below the frame, and so does the handler. */
+    size_t size = top ? 1 : signal_frame_size(place->frame) + SIGNAL_FRAME_ALIGNMENT;
+    char space[size];
+    context_take_registers(place->frame, registers);
+    context_show_program(place->frame);
+    struct signal_frame *frame = signal_frame_copy(top ? top : space + size, place->frame);
+    STORE(place->taken, false);
+    parking.signal = NULL;
+
+    uint64_t mask = frame->mask | blocked_faults;
+    if (registers->frame.result == -EINTR)
+        masks_during(&registers->frame.call, &mask);
+    deliver(frame, mask);
+}
+
+/* A fault signal that was sent, not caused, waits like any other while Ferry blocks signals. */
+static bool must_wait(const struct signal_frame *frame) {
+    const uint64_t never_blocked = FAULT_SIGNALS | SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP);
+    uint64_t bit = SIGNAL_BIT(frame->info.si_signo);
+    return (bit & FAULT_SIGNALS) && ((bit & blocked_faults) || !~(frame->mask | never_blocked));
+}
+
+static void receive(int signal, siginfo_t *info, void *context) {
+    struct signal_frame *frame = SIGNAL_FRAME_OF(context);
+    if (is_fault(info)) {
+        if ((SIGNAL_BIT(signal) & FAULT_SIGNALS) && context_recover(frame))
+            return;
+        if (context_is_in_gate(frame)) {
+            /* The stack has run out, in the gate. The handler has to run on top of it. */
+            if (locks_taken)
+                take_default_action(frame);
+            gate_retire(REASON_no_memory);
+        }
+    } else if (must_wait(frame)) {
+        pending_faults |= SIGNAL_BIT(signal);
+        return;
+    } else if (context_is_in_gate(frame)) {
+        park(frame);
+    }
+    context_show_program(frame);
+    deliver(frame, frame->mask | blocked_faults);
+}
+
+void signals_start(void) {
+    actions_start(receive);
+    masks_take_over();
+}

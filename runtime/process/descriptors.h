@@ -1,0 +1,85 @@
+/* What each descriptor of this process is. */
+#pragma once
+
+#include "base/sys.h"
+
+#include <sys/epoll.h>
+
+enum descriptor_kind {
+    KIND_UNKNOWN,
+    KIND_CONNECTION,       /* a plain TCP socket that this process accepted */
+    KIND_LISTENER,         /* its connections are plain TCP */
+    KIND_SPECIAL_LISTENER, /* its connections are anything else */
+    KIND_FILE,             /* a regular file with contents */
+    KIND_HIDDEN,           /* Ferry's own; to the program it is not open */
+};
+
+/* The lock of `owner` guards the rest. Reads without it are hints, except that `held` is cleared
+ * after `troubled` is set. */
+struct connection {
+    struct executor *owner;
+    struct backlog *backlog;  /* what the kernel would not take at a flush */
+    struct epoll_event watch; /* its one registration, if epoll_fd is not -1 */
+    int epoll_fd;
+    int error;           /* met at a flush and not yet reported */
+    int room;            /* bytes of send buffer that are known to be free */
+    uint32_t generation; /* holdable only while this is the process's */
+    uint32_t doubt;      /* known to be open for sending while this is the process's */
+    uint16_t segment;    /* maximum segment size, or 0 if not asked yet */
+    bool held;           /* the owner has an entry for it */
+    bool troubled;       /* it has a backlog or an error */
+    bool nonblocking;
+    bool corked;        /* as the program believes */
+    bool kernel_corked; /* as the kernel does */
+    bool kernel_more;   /* the kernel's last send had MSG_MORE */
+    bool push_owed;     /* ...and the program's last did not */
+};
+
+struct descriptor {
+    uint8_t kind;
+    struct connection connection;
+};
+
+#define DESCRIPTORS_PER_CHUNK 1024
+#define DESCRIPTOR_CHUNKS 1024 /* descriptors beyond these stay unknown */
+
+struct descriptor_chunk {
+    uint64_t troubled[DESCRIPTORS_PER_CHUNK / 64];
+    struct descriptor entries[DESCRIPTORS_PER_CHUNK];
+};
+
+/* Chunks are never freed, so a pointer to an entry stays valid. */
+extern struct descriptor_chunk *descriptor_chunks[DESCRIPTOR_CHUNKS];
+extern unsigned descriptor_limit; /* no entry exists from here on */
+
+static inline struct descriptor *descriptor_find(int fd) {
+    if ((unsigned)fd >= LOAD(descriptor_limit))
+        return NULL;
+    struct descriptor_chunk *chunk = LOAD(descriptor_chunks[fd / DESCRIPTORS_PER_CHUNK]);
+    return chunk ? &chunk->entries[fd % DESCRIPTORS_PER_CHUNK] : NULL;
+}
+
+static inline enum descriptor_kind descriptor_kind(int fd) {
+    struct descriptor *entry = descriptor_find(fd);
+    return entry ? LOAD(entry->kind) : KIND_UNKNOWN;
+}
+
+static inline struct connection *connection_of(int fd) {
+    struct descriptor *entry = descriptor_find(fd);
+    return entry && LOAD(entry->kind) == KIND_CONNECTION ? &entry->connection : NULL;
+}
+
+/* NULL if `fd` is beyond the table, or memory is short. */
+struct descriptor *descriptor_make(int fd);
+
+bool descriptor_set_kind(int fd, enum descriptor_kind kind);
+
+/* The first descriptor from `fd` on that is not unknown, or -1. */
+int descriptor_next_known(unsigned fd);
+
+extern int hidden_descriptors;
+
+/* Copies `fd` to a number far above the program's. Returns that, or -1. */
+int descriptor_hide_copy(int fd);
+
+void descriptor_close_hidden(int fd);

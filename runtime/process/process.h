@@ -1,0 +1,30 @@
+/* This process's settings, and what it shows to the ferry command. */
+#pragma once
+
+#include "base/sys.h"
+#include "control/control.h"
+#include "control/reasons.h"
+#include "control/settings.h"
+
+extern struct control control;
+extern struct settings settings;
+extern bool process_has_filter; /* it started under seccomp */
+
+#define ENABLED(name) (!(settings.disabled & 1U << OPTIMISATION_##name))
+
+void process_start(void);
+void process_forked(void);
+
+/* From now on nothing is accelerated. The first reason stands. */
+void process_step_aside(enum reason reason);
+
+static inline bool process_accelerates(void) {
+    return !(LOAD(control.off) | LOAD(control.reason));
+}
+
+/* A thread counts into a slot of its own between these two. */
+void counters_claim(void);
+void counters_release(void);
+
+/* At exit or exec, for every thread. */
+void counters_release_all(void);
