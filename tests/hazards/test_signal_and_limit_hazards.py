@@ -1,0 +1,45 @@
+"""Signals, privilege and limits."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "call", ["poll", "select", "epoll_wait", "ppoll", "pselect", "epoll_pwait"]
+)
+def test_sigterm_interrupts_a_wait(hazard, call):
+    hazard(f"sigterm_in_{call}")
+
+
+def test_nothing_else_interrupts_a_blocking_call(hazard):
+    hazard("no_spurious_eintr")
+
+
+@pytest.mark.parametrize("target", ["socket", "socket_and_file"])
+def test_handler_writes_while_the_program_sends(hazard, target):
+    hazard(f"handler_writes_to_{target}")
+
+
+@pytest.mark.parametrize("user", ["root"])
+@pytest.mark.parametrize("scenario", ["setuid", "bare_setuid"])
+def test_no_task_keeps_root(hazard, scenario):
+    hazard(scenario)
+
+
+@pytest.mark.parametrize("place", ["outside", "inside"])
+@pytest.mark.parametrize("answer", ["EPERM", "ENOSYS", "kill"])
+def test_inherited_filter_leaves_the_direct_engine(ferry, hazard, answer, place):
+    wrapper = [ferry.program("without-io-uring"), answer]
+    hazard("plain_service", engine="direct", **{place: wrapper})
+
+
+@pytest.mark.parametrize("scope", ["this_thread", "all_threads"])
+def test_still_served_under_a_strict_filter_of_its_own(hazard, scope):
+    hazard(f"sandbox_{scope}")
+
+
+def test_many_event_loops_with_little_locked_memory(hazard):
+    hazard("many_event_loops", outside=["prlimit", "--memlock=65536"])
+
+
+def test_idle_server_uses_no_cpu_and_no_iowait(hazard):
+    hazard("idle")

@@ -1,0 +1,23 @@
+/* Time, and waits that are bounded. */
+#pragma once
+
+#include "support/check.h"
+
+/* How long anything may take that should take no time, even on an overloaded machine. */
+#define PATIENCE_MS 20000
+
+/* Makes no system call. */
+long now_ms(void);
+
+/* To Ferry, each of these is a wait. */
+void pause_us(long microseconds);
+void pause_ms(long milliseconds);
+
+#define REPEAT_UNTIL(condition, step)                                  \
+    for (long deadline = now_ms() + PATIENCE_MS; !(condition); (step)) \
+    (now_ms() < deadline ? (void)0 : FAIL("timed out: %s", #condition))
+
+#define SLEEP_UNTIL(condition) REPEAT_UNTIL(condition, pause_us(100))
+
+/* Makes no system call, so it gives Ferry no occasion to flush. */
+#define COMPUTE_UNTIL(condition) REPEAT_UNTIL(condition, (void)0)

@@ -1,0 +1,17 @@
+#include "support/random.h"
+
+static uint64_t state;
+
+void random_seed(uint64_t seed) {
+    state = seed * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* A linear congruential generator, of which only the high bits are any good. */
+int random_below(int bound) {
+    state = (state * UINT64_C(6364136223846793005)) + 1;
+    return (int)((state >> 33) % (uint64_t)bound);
+}
+
+bool random_one_in(int chances) {
+    return random_below(chances) == 0;
+}
