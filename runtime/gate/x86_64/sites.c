@@ -95,6 +95,17 @@ static const struct instruction *before(const struct cursor *cursor, unsigned ba
                : NULL;
 }
 
+/* Whether the instruction that covers `from` is recent, and falls through to the cursor. */
+static bool runs_on_from(const struct cursor *cursor, const uint8_t *from) {
+    for (unsigned back = 1; before(cursor, back); back++) {
+        if (before(cursor, back)->role == ROLE_TERMINAL)
+            return false;
+        if (before(cursor, back)->address <= from)
+            return true;
+    }
+    return false;
+}
+
 /* An instruction starts at one of any 15 neighbouring bytes. Follows all of them, as a bit set,
  * and tells whether any arrives at `target`. That spares decoding a long function from its start.
  */
@@ -127,7 +138,7 @@ static bool looks_like_call(const struct search *search, const uint8_t *candidat
             continue;
         struct cursor cursor = {.at = from};
         advance(search, &cursor, candidate);
-        if (cursor.at == candidate && cursor.count <= RECENT)
+        if (cursor.at == candidate && runs_on_from(&cursor, from))
             return may_start_instruction(search, candidate);
     }
     return false;
@@ -231,17 +242,6 @@ static bool take_island_within(struct search *search, struct site *site) {
     return false;
 }
 
-static bool falls_out_of_function(const struct search *search) {
-    for (unsigned back = 1; before(&search->cursor, back); back++) {
-        const struct instruction *instruction = before(&search->cursor, back);
-        if (instruction->role == ROLE_TERMINAL)
-            return false;
-        if (instruction->address < search->function.end)
-            return true;
-    }
-    return false;
-}
-
 enum verdict { NOT_A_SITE, SITE, UNSURE };
 
 static enum verdict examine(struct search *search, const uint8_t *candidate, size_t functions) {
@@ -261,7 +261,7 @@ static enum verdict examine(struct search *search, const uint8_t *candidate, siz
     if (candidate - search->cursor.at > 4L * NEARBY && !may_start_instruction(search, candidate))
         return NOT_A_SITE;
     advance(search, &search->cursor, candidate);
-    if (search->cursor.invalid || (just_after && !falls_out_of_function(search)))
+    if (search->cursor.invalid || (just_after && !runs_on_from(&search->cursor, function.end - 1)))
         return looks_like_call(search, candidate) ? UNSURE : NOT_A_SITE;
     return search->cursor.at == candidate ? SITE : NOT_A_SITE;
 }

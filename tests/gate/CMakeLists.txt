@@ -1,0 +1,9 @@
+add_executable(gate-cases
+  cases.c code.c instructions.S registers.c handlers.c interruptions.c leaving.c unwinding.cpp)
+target_link_libraries(gate-cases PRIVATE ${CMAKE_DL_LIBS} pthread)
+target_sources(gate-cases PRIVATE ../support/check.c)
+target_include_directories(gate-cases PRIVATE ..)
+
+add_library(gate-plugin SHARED instructions.S)
+add_library(gate-plugin-without-unwind SHARED bare_instruction.S)
+set_target_properties(gate-cases PROPERTIES BUILD_RPATH $ORIGIN)

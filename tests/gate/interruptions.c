@@ -1,0 +1,92 @@
+/* What a signal does to a call, and what its handler sees of it. */
+#include "cases.h"
+
+#include <dlfcn.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t handled;
+static volatile greg_t seen_address;
+static int channel[2];
+
+static void note_and_feed(int signal, siginfo_t *info, void *context) {
+    const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    seen_address = registers[REG_RIP];
+    CHECK_EQUAL(registers[REG_RDI], channel[0]);
+    CHECK_EQUAL(write(channel[1], "x", 1), 1);
+}
+
+static long interrupted_read(int flags) {
+    char byte = 0;
+    MUST(pipe(channel));
+    handle(SIGALRM, note_and_feed, flags);
+    ualarm(300000, 0);
+    return read_at_known_site(channel[0], &byte, 1);
+}
+
+/* From glibc 2.41, cancellation tells the two apart by this address. */
+CASE(handler_sees_the_site) {
+    CHECK_EQUAL(interrupted_read(SA_RESTART), 1);
+    CHECK_EQUAL(seen_address, known_site);
+    CHECK_EQUAL(interrupted_read(0), -EINTR);
+    CHECK_EQUAL(seen_address, known_site + 2);
+}
+
+static void check_in_program(int signal, siginfo_t *info, void *context) {
+    Dl_info module;
+    CHECK(dladdr((void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP], &module));
+    CHECK(!strstr(module.dli_fname, "libferry"));
+    handled++;
+}
+
+CASE(handlers_never_see_the_gate) {
+    long parent = getppid();
+    handle(SIGALRM, check_in_program, 0);
+    start_storm(SIGALRM);
+    while (handled < 4 * MANY) {
+        CHECK_EQUAL(call_after_relative_load(), parent);
+        CHECK_EQUAL(call_beside_padding(), parent);
+    }
+    stop_storm();
+}
+
+static void count(int signal, siginfo_t *info, void *context) {
+    handled++;
+}
+
+CASE(calls_happen_exactly_once) {
+    MUST(pipe(channel));
+    handle(SIGALRM, count, 0);
+    start_storm(SIGALRM);
+    for (long sent = 0; handled < 4 * MANY; sent++) {
+        long received[2];
+        CHECK_EQUAL(write(channel[1], &sent, sizeof sent), sizeof sent);
+        CHECK_EQUAL(read(channel[0], received, sizeof received), sizeof sent);
+        CHECK_EQUAL(received[0], sent);
+    }
+    stop_storm();
+}
+
+CASE(children_start_in_a_storm) {
+    handle(SIGALRM, count, SA_RESTART);
+    start_storm(SIGALRM);
+    for (int round = 0; round < 90; round++) {
+        pid_t child = 0;
+        int status = 0;
+        if (round % 3 == 0)
+            CHECK(!posix_spawnp(&child, "false", NULL, NULL, (char *[]){"false", NULL}, NULL));
+        else if (round % 3 == 1)
+            child = vfork();
+        else
+            child = fork();
+        if (child == 0)
+            _exit(1);
+        CHECK_EQUAL(waitpid(child, &status, 0), child);
+        CHECK(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+    }
+    stop_storm();
+    CHECK(handled > 0);
+}
