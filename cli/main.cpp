@@ -102,8 +102,10 @@ void add_number(CLI::App &app, const char *name, const char *argument, Number &n
                           Status::usage);
         number = *value;
     };
-    app.add_option_function<std::string>(name, store, fmt::format("{} (default {})", help, number))
-        ->type_name(argument);
+    app.add_option(name)
+        ->description(fmt::format("{} (default {})", help, number))
+        ->type_name(argument)
+        ->each(store);
 }
 
 void add_compare(CLI::App &app, Arguments &arguments) {

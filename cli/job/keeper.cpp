@@ -4,11 +4,11 @@
 #include "base/processes.h"
 #include "job/interruption.h"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <set>
 
 namespace ferry {
@@ -75,7 +75,8 @@ int keep(const JobSpec &spec, pid_t parent, int output) {
         return 0;
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (!std::freopen("/dev/null", "r", stdin))
+        throw system_failure("cannot open /dev/null");
 
     Children children(start_command(spec));
     while (sigwaitinfo(&signals, nullptr) != SIGTERM && children.reap())

@@ -42,24 +42,25 @@ std::string find_program(const std::string &name) {
     bool exists = false;
     for (std::string folder; std::getline(folders, folder, ':');) {
         const auto path = std::filesystem::path(folder.empty() ? "." : folder) / name;
+        std::error_code unreadable;
+        if (!std::filesystem::is_regular_file(path, unreadable))
+            continue;
         if (exec_error(path) == 0)
             return path;
-        std::error_code unreadable;
-        exists = exists || std::filesystem::is_regular_file(path, unreadable);
+        exists = true;
     }
     if (exists)
         throw cannot_run(name, EACCES);
     throw Failure(printable(name) + ": command not found", Status::not_found);
 }
 
-[[noreturn]] void exec(const Command &command) {
-    Command words = command;
+[[noreturn]] void exec(const std::string &program, Command words) {
     std::vector<char *> arguments;
     for (std::string &word : words)
         arguments.push_back(word.data());
     arguments.push_back(nullptr);
-    execvp(find_program(command.front()).c_str(), arguments.data());
-    throw cannot_run(command.front(), errno);
+    execvp(program.c_str(), arguments.data()); // unlike execv, it runs a script without `#!`
+    throw cannot_run(words.front(), errno);
 }
 
 // These programs come to no harm from the variable, and their children may gain.
@@ -68,19 +69,19 @@ bool tolerates_preload(reason obstacle) {
            obstacle == REASON_go_binary || obstacle == REASON_privileged;
 }
 
-} // namespace
-
-reason host_obstacle() {
+reason obstacle_to(const std::string &program) {
     // The filter comes first: it might kill this process for trying to rewrite code.
     if (!host_filter_allows_ferry())
         return REASON_inherited_filter;
-    return host_allows_rewriting() ? REASON_none : REASON_write_execute_denied;
+    if (!host_allows_rewriting())
+        return REASON_write_execute_denied;
+    return program_obstacle(AT_FDCWD, program.c_str());
 }
 
+} // namespace
+
 reason command_obstacle(const Command &command) {
-    const std::string program = find_program(command.front());
-    const reason host = host_obstacle();
-    return host != REASON_none ? host : program_obstacle(AT_FDCWD, program.c_str());
+    return obstacle_to(find_program(command.front()));
 }
 
 std::string native_notice(const std::string &name, reason obstacle) {
@@ -89,18 +90,19 @@ std::string native_notice(const std::string &name, reason obstacle) {
 
 void exec_natively(const Command &command) {
     remove_preload();
-    exec(command);
+    exec(find_program(command.front()), command);
 }
 
 void exec_with_ferry(const Command &command) {
-    const reason obstacle = command_obstacle(command);
+    const std::string program = find_program(command.front());
+    const reason obstacle = obstacle_to(program);
     if (tolerates_preload(obstacle))
         add_preload();
     else
         remove_preload();
     if (obstacle != REASON_none)
         complain(native_notice(command.front(), obstacle));
-    exec(command);
+    exec(program, command);
 }
 
 } // namespace ferry

@@ -10,10 +10,7 @@ namespace ferry {
 
 using Command = std::vector<std::string>;
 
-// Why Ferry can run in no program that this process starts.
-reason host_obstacle();
-
-// Why Ferry cannot run in this command's program. Throws if there is no such program.
+// Why Ferry cannot run in this command, on this host. Throws if there is no such program.
 reason command_obstacle(const Command &command);
 
 // "NAME runs natively because ..."
