@@ -55,9 +55,15 @@ def test_gdb_stops_a_busy_server_at_a_breakpoint(serve):
 
 
 # The breakpoints in libc are there before Ferry starts, and getppid's is on code that it rewrites.
-@pytest.mark.parametrize("stop", ["break greet", "break write", "break getppid"])
+@pytest.mark.parametrize("stop", ["greet", "write", "getppid"])
 def test_gdb_starts_a_program(ferry, stop):
-    commands = ["set breakpoint pending on", stop, "run", "backtrace", "info sharedlibrary"]
+    commands = [
+        "set breakpoint pending on",
+        f"break -qualified {stop}",
+        "run",
+        "backtrace",
+        "info sharedlibrary",
+    ]
     output = gdb(
         [*commands, "delete", "continue"], "--args", *ferry.run(), ferry.program("debuggee")
     )

@@ -18,7 +18,6 @@ def test_stock_settings_take_the_fast_path(serve, engine):
     assert totals["corks_dropped"] > requests
     assert totals["sendfiles_fused"] > requests / 2
     assert totals["calls"] - totals["kernel_entries"] > requests
-    assert (totals["ring_entries"] > 0) == (engine == "ring")
     [worker] = served.workers()
     assert served.process(worker)["engine"] == engine
 

@@ -79,7 +79,9 @@ class Evidence:
                 starting = None
             # A record that opens with an exec from outside Ferry is strace starting the command.
             is_launch = is_exec and position == 0 and origin == MAPPED_BY_KERNEL
-            if not is_launch and not (starting and origin == MAPPED_BY_KERNEL):
+            # The loader has libc look up the stack limit, before it runs any constructor.
+            is_loaders = origin == MAPPED_BY_KERNEL or (name, origin) == ("prlimit64", "libc.so.6")
+            if not is_launch and not (starting and is_loaders):
                 self.calls[origin, name] += 1
             if is_exec:
                 if starting:
