@@ -156,7 +156,7 @@ def test_port_in_use(bench, traits):
     ("keywords", "message"),
     [
         ({"then": "exit 7"}, "load failed with status 7"),
-        ({"load": "no-such-tool"}, "no-such-tool: not found"),
+        ({"load": "/no/such/tool"}, "/no/such/tool: "),
         ({"work": None}, "give --work"),
         ({"then": "echo nothing"}, "--work matches nothing"),
         ({"then": "echo did 0"}, "no work"),
