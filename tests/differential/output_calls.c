@@ -80,7 +80,7 @@ static long complete(struct connection *connection, struct transfer rest) {
     long available = MAX(MIN(rest.length, SOURCE_SIZE - rest.offset), 0);
     for (long total = 0;;) {
         ssize_t sent = call_once(&rest);
-        if (sent < 0 && errno == EAGAIN && may_stop_short) {
+        if (sent < 0 && errno == EAGAIN && may_stop_short && available > 0) {
             await_room(connection, rest.socket);
             continue;
         }

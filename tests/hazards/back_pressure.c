@@ -148,3 +148,49 @@ STALLED_PEER(stalled_peer_poll, BY_POLL)
 STALLED_PEER(stalled_peer_select, BY_SELECT)
 STALLED_PEER(stalled_peer_epoll, BY_EPOLL)
 STALLED_PEER(stalled_peer_edge_epoll, BY_EDGE_EPOLL)
+
+/* After this, Ferry may have output that the kernel has no room for. */
+static void fill_and_flush(int connection) {
+    long sent = 0;
+    set_nonblocking(connection, true);
+    do
+        pause_ms(QUIET_MS);
+    while (send_until_refused(connection, &sent));
+    board->value = sent;
+}
+
+static void expect_empty_sends_to_succeed(int connection, int empty_file) {
+    CHECK_EQUAL(writev(connection, &(struct iovec){"", 0}, 1), 0);
+    CHECK_EQUAL(sendfile(connection, empty_file, NULL, 10), 0);
+}
+
+static void send_nothing_when_full(struct stage *stage) {
+    int empty_file = create_records_file("empty", 0);
+    fill_and_flush(stage->connection);
+    CHECK_EQUAL(send(stage->connection, "", 0, 0), 0);
+    expect_empty_sends_to_succeed(stage->connection, empty_file);
+    MUST(shutdown(stage->connection, SHUT_WR));
+    expect_empty_sends_to_succeed(stage->connection, empty_file);
+    announce();
+}
+
+static void shut_down_when_full(struct stage *stage) {
+    fill_and_flush(stage->connection);
+    CHECK_EQUAL(wait_once(BY_POLL, stage->connection, POLLRDHUP, PATIENCE_MS), POLLRDHUP);
+    MUST(shutdown(stage->connection, SHUT_WR));
+    CHECK_FAILS(send(stage->connection, "late", 4, MSG_NOSIGNAL), EPIPE);
+    CHECK_EQUAL(wait_once(BY_POLL, stage->connection, POLLRDHUP, 0), POLLRDHUP | POLLHUP);
+    CHECK_EQUAL(wait_once(BY_EPOLL, stage->connection, POLLRDHUP, 0), POLLRDHUP | POLLHUP);
+    announce();
+}
+
+static void half_close_and_drain_when_told(struct stage *stage) {
+    MUST(shutdown(stage->connection, SHUT_WR));
+    await_announcement();
+    expect_records(stage->connection, 0, board->value, false);
+    expect_end(stage->connection);
+}
+
+SCENARIO(empty_sends_when_full, send_nothing_when_full, half_close_and_drain_when_told,
+         .narrow = true)
+SCENARIO(shutdown_when_full, shut_down_when_full, half_close_and_drain_when_told, .narrow = true)

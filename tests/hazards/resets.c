@@ -42,9 +42,9 @@ static void compare_reports(const struct stage *stage, void (*expect_report)(str
     struct watch kept_by_kernel = watch_open(stage->variant, stage->other, POLLIN);
     struct watch met_by_flush = watch_open(stage->variant, stage->connection, POLLIN);
     have_peer_hang_up();
-    expect_report(&kept_by_kernel);
     if (send_is_held(stage->connection))
         expect_report(&met_by_flush);
+    expect_report(&kept_by_kernel);
 }
 
 static void expect_report_by_receive(struct watch *watch) {

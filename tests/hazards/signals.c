@@ -98,6 +98,9 @@ static void block_between_replies(struct stage *stage) {
     for (int round = 0; round < BUSY_ROUNDS; round++) {
         send_text(stage->connection, "ping");
         send_text(stage->other, "ping");
+        /* This retires Ferry's rings, which the kernel tears down some time later. */
+        if (stage->variant && round % 10 == 5)
+            MUST(setuid(getuid()));
         block_briefly(round % 4, quiet[0]);
         expect_text(stage->connection, "pong");
         expect_text(stage->other, "pong");
@@ -114,10 +117,12 @@ static void keep_sockets_busy(struct stage *stage) {
 }
 
 SCENARIO(no_spurious_eintr, block_between_replies, keep_sockets_busy)
+SCENARIO(no_spurious_eintr_after_setuid, block_between_replies, keep_sockets_busy, .variant = true)
 
 #define HANDLER_RUNS 300
-#define NOTES_PER_ACKNOWLEDGEMENT 200 /* keeps the buffer from filling, which would tear natively \
-                                       */
+#define NOTES_PER_ACKNOWLEDGEMENT                                   \
+    200 /* keeps the buffer from filling, which would tear natively \
+         */
 
 enum writer { PROGRAM, HANDLER, WRITER_COUNT };
 

@@ -34,7 +34,8 @@ def test_copies_of_a_descriptor_share_one_order(hazard, call):
 )
 def test_old_peers_get_their_data_and_new_ones_are_served(hazard, setup, scenario):
     outcome = hazard(scenario, outside=USUAL_DESCRIPTOR_LIMIT)
-    if setup.engine == "ring":
+    # With nearly every number taken there is no place for a new ring.
+    if setup.engine == "ring" and scenario != "dup2_onto_every_number":
         assert outcome.growth("ring_entries")[-1] > 0
 
 

@@ -10,8 +10,9 @@ def test_sigterm_interrupts_a_wait(hazard, call):
     hazard(f"sigterm_in_{call}")
 
 
-def test_nothing_else_interrupts_a_blocking_call(hazard):
-    hazard("no_spurious_eintr")
+@pytest.mark.parametrize("scenario", ["no_spurious_eintr", "no_spurious_eintr_after_setuid"])
+def test_nothing_else_interrupts_a_blocking_call(hazard, scenario):
+    hazard(scenario)
 
 
 @pytest.mark.parametrize("target", ["socket", "socket_and_file"])

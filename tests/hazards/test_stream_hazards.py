@@ -9,6 +9,8 @@ STREAMS_UNDER_PRESSURE = [
     "slow_reader_nonblocking",
     "buffer_overwritten",
     "sending_thread_exits",
+    "empty_sends_when_full",
+    "shutdown_when_full",
     *(f"stalled_peer_{waiter}" for waiter in WAITERS),
 ]
 

@@ -66,16 +66,21 @@ class Outcome:
         counts = [stat["totals"][counter] for stat in self.stats]
         return [after - before for before, after in itertools.pairwise(counts)]
 
+    def summary(self):
+        last = self.stats[-1]
+        states = [(process["state"], process["reason"]) for process in last["processes"]]
+        return states, {counter: count for counter, count in last["totals"].items() if count}
+
     def expect_counted(self, counter):
         """Under Ferry the counter must have risen; if eager, in every stretch."""
         if self.setup.engine:
             rises = self.growth(counter) if self.setup.eager else [self.total(counter)]
-            assert min(rises) > 0, f"{counter} rose by {rises}: {self.stats[-1]}"
+            assert min(rises) > 0, f"{counter} rose by {rises}: {self.summary()}"
 
     def expect_engine(self, engine):
         if self.setup.engine:
             used_ring = self.total("ring_entries") > 0
-            assert used_ring == (engine == "ring"), f"not the {engine} engine: {self.stats[-1]}"
+            assert used_ring == (engine == "ring"), f"not the {engine} engine: {self.summary()}"
 
 
 def credentials(user):
