@@ -65,7 +65,7 @@ static bool added_calls_pass(void) {
         SYS_tgkill,        SYS_write,
     };
     for (size_t i = 0; i < LENGTH(added); i++) {
-        long result = sys6(added[i], -1, 0, -1, -1, 0, 0);
+        long result = sys6(added[i], -1, 0, added[i] == SYS_mprotect ? PROT_READ : -1, -1, 0, 0);
         if (result == -EPERM || result == -ENOSYS || result == -EACCES)
             return false;
     }
