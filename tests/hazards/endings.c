@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -54,6 +55,9 @@ static void end_by_bad_store(struct stage *stage) {
     *forbidden = 1;
 }
 
+/* So small that it overflows before the helper thread would have sent the output anyway. */
+#define SMALL_STACK (128L * 1024)
+
 static void *overflow_stack(void *stage) {
     hold_last_words(stage);
     for (long depth = 0; depth < LONG_MAX; depth++)
@@ -62,12 +66,16 @@ static void *overflow_stack(void *stage) {
 }
 
 static void end_by_stack_overflow(struct stage *stage) {
+    MUST(setrlimit(RLIMIT_STACK, &(struct rlimit){SMALL_STACK, SMALL_STACK}));
     overflow_stack(stage);
 }
 
 static void end_by_thread_stack_overflow(struct stage *stage) {
     pthread_t thread;
-    CHECK_EQUAL(pthread_create(&thread, NULL, overflow_stack, stage), 0);
+    pthread_attr_t attributes;
+    CHECK_EQUAL(pthread_attr_init(&attributes), 0);
+    CHECK_EQUAL(pthread_attr_setstacksize(&attributes, SMALL_STACK), 0);
+    CHECK_EQUAL(pthread_create(&thread, &attributes, overflow_stack, stage), 0);
     CHECK_EQUAL(pthread_join(thread, NULL), 0);
 }
 

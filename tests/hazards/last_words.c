@@ -2,7 +2,6 @@
 
 #include "support/sockets.h"
 
-/* The helper thread could send the plain output by chance, but not the corked. */
 void hold_last_words(const struct stage *stage) {
     set_cork(stage->other, true);
     send_text(stage->other, "last words");

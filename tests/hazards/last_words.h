@@ -1,4 +1,4 @@
-/* Output that is held on both of a stage's connections just before they end. */
+/* Output that is held on both of a stage's connections, one of them corked, as they end. */
 #pragma once
 
 #include "support/scenario.h"
