@@ -4,6 +4,7 @@ In commands, settings and the files of configs/, `@name@` stands for a setting, 
 folder, site, certificate, port, address and upstream.
 """
 
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -56,7 +57,10 @@ _PORT_AND_PAGE = ("@port@", f"@site@/{SMALL_PAGE}")
 
 NGINX_PROXY = nginx("proxy", _ORIGIN)
 HAPROXY = Recipe(
-    ("/usr/sbin/haproxy", "-f", "@folder@/haproxy.cfg"), ("haproxy.cfg",), upstream=_ORIGIN
+    ("/usr/sbin/haproxy", "-f", "@folder@/haproxy.cfg"),
+    ("haproxy.cfg",),
+    {"drop_privileges": "user haproxy" if os.geteuid() == 0 else ""},
+    _ORIGIN,
 )
 LIGHTTPD = Recipe(("/usr/sbin/lighttpd", "-D", "-f", "@folder@/lighttpd.conf"), ("lighttpd.conf",))
 REDIS = Recipe(("redis-server", "@folder@/redis.conf"), ("redis.conf",))

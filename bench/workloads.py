@@ -70,3 +70,4 @@ WORKLOADS = [
     Workload("node", "Node.js http server, small page", recipes.NODE, _SMALL),
     Workload("asyncio", "Python asyncio server, small page", recipes.ASYNCIO, _SMALL),
 ]
+BY_NAME = {workload.name: workload for workload in WORKLOADS}

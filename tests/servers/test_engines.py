@@ -2,9 +2,7 @@
 
 import pytest
 
-from bench.workloads import WORKLOADS
-
-BY_NAME = {workload.name: workload for workload in WORKLOADS}
+from bench.workloads import BY_NAME
 
 
 @pytest.mark.parametrize("name", ["redis-get", "nginx-small"])
