@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 
 struct counter_slot unread_counters;
@@ -35,4 +36,12 @@ long read_small_file(const char *path, char *buffer, size_t size) {
     SYS(close, fd);
     buffer[length > 0 ? length : 0] = '\0';
     return length;
+}
+
+bool same_file(const char *path, const char *other_path) {
+    struct stat one = {0};
+    struct stat other = {0};
+    return !SYS(newfstatat, AT_FDCWD, path, &one, 0) &&
+           !SYS(newfstatat, AT_FDCWD, other_path, &other, 0) && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }

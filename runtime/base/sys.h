@@ -12,6 +12,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
@@ -45,6 +46,8 @@ void pages_unmap(void *pages, size_t size);
 
 long monotonic_ns(void);
 void sleep_ns(long duration);
+
+bool same_file(const char *path, const char *other_path);
 
 /* Reads the start of a file and ends it with a NUL. Returns the length or a negative errno. */
 long read_small_file(const char *path, char *buffer, size_t size);

@@ -164,6 +164,8 @@
     X(execveat, UNKNOWN, GATE)                 \
     X(exit, UNKNOWN, GATE)                     \
     X(exit_group, UNKNOWN, GATE)               \
+    X(kill, UNKNOWN, GATE)                     \
+    X(rt_sigqueueinfo, UNKNOWN, GATE)          \
     X(prctl, UNKNOWN, GATE)                    \
     X(seccomp, UNKNOWN, GATE)                  \
     X(landlock_restrict_self, UNKNOWN, GATE)

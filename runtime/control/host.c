@@ -43,13 +43,17 @@ bool host_allows_rewriting(void) {
     return result == 0;
 }
 
-bool host_has_low_water_mark(void) {
+long host_number(const char *path, long otherwise) {
     char text[24];
-    uint64_t mark = 0;
-    if (read_small_file("/proc/sys/net/ipv4/tcp_notsent_lowat", text, sizeof text) <= 0)
-        return false;
-    text_number(text, &mark);
-    return mark < INT_MAX;
+    uint64_t number = 0;
+    if (read_small_file(path, text, sizeof text) <= 0)
+        return otherwise;
+    text_number(text, &number);
+    return (long)number;
+}
+
+bool host_has_low_water_mark(void) {
+    return host_number("/proc/sys/net/ipv4/tcp_notsent_lowat", INT_MAX) < INT_MAX;
 }
 
 /* With these arguments each call fails at once or does nothing, unless a filter answers. */
@@ -76,6 +80,10 @@ static bool added_calls_pass(void) {
 bool host_filter_allows_ferry(void) {
     if (!host_has_seccomp_filter())
         return true;
+    /* The child would be the first process of a new namespace, which ends with it. */
+    bool can_tell = same_file("/proc/self", "/proc/self");
+    if (can_tell && !same_file("/proc/self/ns/pid", "/proc/self/ns/pid_for_children"))
+        return false;
     /* With no exit signal, the child is invisible to the program's SIGCHLD handler and waits. */
     long child = SYS(clone, 0, 0, 0, 0, 0);
     if (child == 0) {

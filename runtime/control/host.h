@@ -18,6 +18,9 @@ bool host_has_seccomp_filter(void);
 /* Whether this process may rewrite its code. */
 bool host_allows_rewriting(void);
 
+/* The number in a file under /proc/sys. */
+long host_number(const char *path, long otherwise);
+
 /* Whether net.ipv4.tcp_notsent_lowat gives every socket a low-water mark. */
 bool host_has_low_water_mark(void);
 

@@ -89,7 +89,7 @@ static enum reason elf_obstacle(long fd, union start *start) {
                 read_at(fd, &first, sizeof first, segment.p_offset) && first.d_tag == DT_SONAME;
         }
         if (segment.p_type == PT_INTERP) {
-            if (!text_find(text_at(fd, start, segment.p_offset), GLIBC_LOADER))
+            if (!same_file(text_at(fd, start, segment.p_offset), GLIBC_LOADER))
                 return REASON_foreign_libc;
             has_loader = true;
         }

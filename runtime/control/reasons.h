@@ -5,7 +5,7 @@
 #define FERRY_REASONS(X)                                                                    \
     X(none, "")                                                                             \
     X(static_binary, "it is statically linked")                                             \
-    X(foreign_libc, "it does not use glibc")                                                \
+    X(foreign_libc, "it does not use this system's glibc")                                  \
     X(foreign_machine, "it is not an x86-64 program")                                       \
     X(go_binary, "it is a Go program")                                                      \
     X(sanitizer, "it is built with a sanitizer")                                            \

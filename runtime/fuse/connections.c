@@ -2,6 +2,7 @@
 
 #include "fuse/send.h"
 #include "fuse/trouble.h"
+#include "process/process.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
@@ -34,7 +35,8 @@ long connections_accept(const struct call *call) {
     uint32_t doubt = LOAD(connection_doubt);
     int listener = (int)call->arg[0];
     long fd = call_pass(call);
-    if (fd < 0)
+    /* Another thread may have installed a filter meanwhile. */
+    if (fd < 0 || LOAD(control.reason))
         return fd;
     enum descriptor_kind kind = descriptor_kind(listener);
     if (kind == KIND_UNKNOWN) {
@@ -69,16 +71,17 @@ static struct executor *stop_holding(struct connection *connection) {
 
 bool descriptor_forget(int fd) {
     struct connection *connection = connection_of(fd);
-    bool troubled = false;
+    bool changed = false;
     if (connection) {
+        changed = send_uncork_for_close(connection);
         struct executor *owner = stop_holding(connection);
-        troubled = connection->troubled;
-        if (troubled)
+        changed |= connection->troubled;
+        if (connection->troubled)
             trouble_orphan(connection, fd);
         lock_release(&owner->lock);
     }
     descriptor_set_kind(fd, KIND_UNKNOWN);
-    return troubled;
+    return changed;
 }
 
 void connection_disown(int fd) {
@@ -107,7 +110,8 @@ static long receive_failed(const struct call *call, struct connection *connectio
     bool asked_for_nothing =
         (call->number == SYS_read || call->number == SYS_recvfrom) && !call->arg[2];
     /* EPIPE means that the peer had ended its stream in good order. */
-    if (result == 0 && connection->error && connection->error != EPIPE && !asked_for_nothing)
+    if ((result == 0 || result == -ENOTCONN) && connection->error && connection->error != EPIPE &&
+        !asked_for_nothing)
         result = -trouble_take_error(connection, (int)call->arg[0]);
     lock_release(&owner->lock);
     return result;

@@ -16,7 +16,8 @@ static inline bool connection_holdable(const struct connection *connection) {
 
 long connections_accept(const struct call *call);
 
-/* Before the descriptor's number is closed or replaced. True if it was in trouble. */
+/* Before the descriptor's number is closed or replaced. True if the socket is then fit for nothing
+ * else. */
 bool descriptor_forget(int fd);
 
 /* Before the socket gets a second descriptor, or changes in a way that Ferry does not follow. */

@@ -22,3 +22,8 @@ static inline long faults_disguise(long sent) {
 static inline int faults_extra_room(void) {
     return settings.test_faults ? 128 * 1024 : 0;
 }
+
+/* Odd seeds stand for a host on which a larger send buffer does not help. */
+static inline bool faults_deny_buffers(void) {
+    return settings.test_faults % 2;
+}

@@ -8,7 +8,7 @@
 #include <linux/close_range.h>
 #include <sys/socket.h>
 
-/* If a backlog has moved to a copy of the descriptor, no handler may get to use this one. */
+/* No signal handler may get to use a socket that is half closed. */
 static long forget_and_call(const struct call *call, int fd) {
     return descriptor_forget(fd) ? call_now(call) : call_pass(call);
 }

@@ -111,3 +111,28 @@ void payload_commit(const struct payload *payload, const struct call *call, long
     else
         SYS(lseek, payload->source, position, SEEK_SET);
 }
+
+static bool is_at_end_of_file(const struct call *call) {
+    long position = 0;
+    char byte = 0;
+    if (!call->arg[2])
+        position = SYS(lseek, call->arg[1], 0, SEEK_CUR);
+    else if (!FETCH(position, call->arg[2]))
+        return false;
+    return SYS(pread64, call->arg[1], &byte, 1, position) == 0;
+}
+
+enum emptiness payload_emptiness(const struct payload *payload, const struct call *call) {
+    if (payload->shape == SHAPE_FILE)
+        return !payload->size || is_at_end_of_file(call) ? EMPTY : NOT_EMPTY;
+    if (payload->shape == SHAPE_BYTES)
+        return (call->number == SYS_write || call->number == SYS_sendto) && !payload->size
+                   ? EMPTY_BUT_CHECKS_SOCKET
+                   : NOT_EMPTY;
+    for (size_t i = 0; i < payload->size; i++) {
+        struct iovec piece = {0};
+        if (!FETCH(piece, payload->source + i * sizeof piece) || piece.iov_len)
+            return NOT_EMPTY;
+    }
+    return call->number == SYS_writev ? EMPTY : EMPTY_BUT_CHECKS_SOCKET;
+}

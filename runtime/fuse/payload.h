@@ -27,5 +27,9 @@ long payload_stage(struct payload *payload, const struct call *call, struct exec
 /* The staged bytes count as sent: moves the file's offset. */
 void payload_commit(const struct payload *payload, const struct call *call, long length);
 
+/* What a send of no bytes does. Even a full socket lets it through. */
+enum emptiness { NOT_EMPTY, EMPTY_BUT_CHECKS_SOCKET, EMPTY };
+enum emptiness payload_emptiness(const struct payload *payload, const struct call *call);
+
 /* Notes what the program's own fstat has shown, which saves asking again. */
 void payload_note_file(int fd, const struct stat *status);

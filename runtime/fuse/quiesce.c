@@ -1,4 +1,5 @@
 #include "fuse/connections.h"
+#include "fuse/faults.h"
 #include "fuse/fuse.h"
 #include "fuse/helper.h"
 #include "fuse/send.h"
@@ -15,8 +16,7 @@ static void disown_all(void) {
 
 void fuse_quiesce(enum quiesce reason) {
     holding_pause();
-    /* With odd seeds, tests get to see a host on which a larger buffer does not help. */
-    trouble_settle_all(reason != QUIESCE_END || settings.test_faults % 2 == 0);
+    trouble_settle_all(reason != QUIESCE_END || !faults_deny_buffers(), reason != QUIESCE_IDENTITY);
     if (reason != QUIESCE_FORK)
         helper_stop();
     if (reason != QUIESCE_DESCRIPTORS)

@@ -6,6 +6,7 @@
 #include "fuse/payload.h"
 #include "fuse/send.h"
 #include "fuse/wait.h"
+#include "process/process.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -81,6 +82,10 @@ static long route_outside(const struct call *call, struct connection *connection
             return connection_set_option(call, connection);
         /* A listener's connections inherit its options. */
         descriptor_forget((int)call->arg[0]);
+        break;
+    case SYS_fcntl:
+        if ((int)call->arg[1] == F_SETLK || (int)call->arg[1] == F_SETLKW)
+            STORE(process_takes_locks, true);
         break;
     case SYS_connect:
         connection_disown((int)call->arg[0]);

@@ -28,8 +28,12 @@ static bool has_room(struct connection *connection, int fd, long length, long he
     uint32_t memory[SK_MEMINFO_WMEM_QUEUED + 1] = {0};
     socklen_t size = sizeof memory;
     SYS(getsockopt, fd, SOL_SOCKET, SO_MEMINFO, memory, &size);
-    connection->room =
-        (int)(memory[SK_MEMINFO_SNDBUF] - memory[SK_MEMINFO_WMEM_QUEUED]) + faults_extra_room();
+    /* A peer with a tiny window makes each byte cost more than the estimate. A small buffer can be
+     * enlarged to make up for that, and a large one gets a wide margin. */
+    long size_now = memory[SK_MEMINFO_SNDBUF];
+    long vacant = size_now - memory[SK_MEMINFO_WMEM_QUEUED];
+    long trusted = LARGER(vacant / 3, SMALLER(vacant, ARENA_BYTES));
+    connection->room = (int)(vacant > size_now / 2 ? trusted : 0) + faults_extra_room();
     if (held)
         use_room(connection, held);
     return connection->room >= buffer_cost(length);
@@ -104,7 +108,11 @@ static char *arena_space(struct executor *executor) {
 static bool append(struct executor *executor, struct connection *connection, int fd, long length,
                    bool more, bool keep) {
     connection_claim(connection, executor);
-    struct entry *entry = open_entry(executor, connection, fd);
+    /* What was sent without MSG_MORE must not wait behind it. */
+    struct entry *entry = last_entry_for(executor, connection);
+    if (more && entry && entry->length && !entry->more && !connection->corked)
+        executor_flush_locked(executor);
+    entry = open_entry(executor, connection, fd);
     bool appended = entry && has_room(connection, fd, length, entry->length);
     if (appended) {
         COUNT(sends_held);
@@ -158,15 +166,19 @@ static void end_lead_in(struct executor *executor, struct connection *connection
 static long send_plainly(const struct call *call, struct connection *connection, int fd,
                          const struct payload *payload) {
     bool led = false;
-    if (UNLIKELY(LOAD(connection->held)) && payload->plain && own_executor && ENABLED(join))
+    if (UNLIKELY(LOAD(connection->held)) && payload->plain && !(payload->flags & MSG_MORE) &&
+        own_executor && ENABLED(join))
         led = lead_in(own_executor, connection, fd);
     if (!led) {
         flush_own();
         connection_flush(connection);
     }
-    long result = UNLIKELY(LOAD(connection->troubled))
-                      ? trouble_before_send(connection, fd, payload->flags)
-                      : 0;
+    long result = 0;
+    if (UNLIKELY(LOAD(connection->troubled))) {
+        enum emptiness emptiness = payload_emptiness(payload, call);
+        if (emptiness != EMPTY)
+            result = trouble_before_send(connection, fd, payload->flags, emptiness == NOT_EMPTY);
+    }
     if (LIKELY(result == 0))
         result = call_pass(call);
 
@@ -226,7 +238,7 @@ bool send_cork(struct connection *connection, int fd) {
     return corked;
 }
 
-bool send_uncork(struct connection *connection) {
+static bool uncork(struct connection *connection, bool closing) {
     struct executor *executor = own_executor;
     if (!executor || !LOAD(connection->held))
         return false;
@@ -235,12 +247,21 @@ bool send_uncork(struct connection *connection) {
     struct entry *entry = last_entry_for(executor, connection);
     bool dropped = entry && connection->corked && !connection->kernel_corked;
     if (dropped) {
-        COUNT_MANY(corks_dropped, 2);
-        connection->corked = entry->more = false;
-        connection->push_owed = connection->kernel_more;
+        COUNT_MANY(corks_dropped, closing ? 1 : 2);
+        connection->corked = false;
+        connection->push_owed = connection->kernel_more && !closing;
+        entry->more = closing;
         if (!batches())
             executor_flush_locked(executor);
     }
     lock_release(&executor->lock);
     return dropped;
+}
+
+bool send_uncork(struct connection *connection) {
+    return uncork(connection, false);
+}
+
+bool send_uncork_for_close(struct connection *connection) {
+    return uncork(connection, true);
 }

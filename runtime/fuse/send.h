@@ -11,3 +11,6 @@ long send_call(const struct call *call, struct connection *connection, int fd);
 /* True if the call is dealt with, and the kernel need not hear of it. */
 bool send_cork(struct connection *connection, int fd);
 bool send_uncork(struct connection *connection);
+
+/* Before a close: MSG_MORE lets the reply share a segment with the FIN, as the cork would. */
+bool send_uncork_for_close(struct connection *connection);

@@ -1,5 +1,7 @@
 #include "fuse/trouble.h"
 
+#include "control/host.h"
+#include "fuse/faults.h"
 #include "process/log.h"
 
 #include <netinet/in.h>
@@ -8,6 +10,7 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 
+#define USUAL_BUFFER_LIMIT 212992
 #define SETTLE_NS (5 * SECOND)
 #define ORPHAN_STALL_NS (120 * SECOND) /* about when the kernel gives up on its own orphans */
 
@@ -50,10 +53,14 @@ void trouble_rearm(const struct connection *connection, int fd) {
         SYS(epoll_ctl, connection->epoll_fd, EPOLL_CTL_MOD, fd, &connection->watch);
 }
 
-/* Unlike a close, tells the peer that the stream was cut. */
-static void reset(int fd) {
+static void disconnect(int fd) {
     const struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
     SYS(connect, fd, &nowhere, sizeof nowhere);
+}
+
+/* Unlike a close, tells the peer that the stream was cut. */
+static void reset(int fd) {
+    disconnect(fd);
     log_descriptor(fd, "reset, as its held output could not be sent; errno ", ECONNRESET);
 }
 
@@ -144,11 +151,8 @@ int trouble_backlog_bytes(const struct connection *connection) {
     return backlog ? (int)(backlog->length - backlog->sent) : 0;
 }
 
-bool trouble_defer_shutdown(struct connection *connection, int fd) {
-    if (trouble_drain(connection, fd))
-        return false;
-    connection->backlog->then_shutdown = true;
-    return true;
+bool trouble_is_shut(const struct connection *connection) {
+    return connection->backlog && connection->backlog->then_shutdown;
 }
 
 /* Lets the kernel take the backlog after all, unless memory is what it lacks. */
@@ -159,7 +163,9 @@ static bool drain_into_larger_buffer(struct connection *connection, int fd) {
     if (SYS(getsockopt, fd, SOL_SOCKET, SO_SNDBUF, &size, &length) ||
         SYS(getsockopt, fd, SOL_SOCKET, SO_BUF_LOCK, &locks, &length))
         return false;
-    /* The kernel doubles what it is given. */
+    /* The kernel doubles what it is given, up to a limit that a buffer can outgrow by itself. */
+    if (size / 2 >= host_number("/proc/sys/net/core/wmem_max", USUAL_BUFFER_LIMIT))
+        return false;
     int larger = size + (int)ARENA_BYTES;
     size /= 2;
     bool orphan = connection->backlog->orphan;
@@ -170,6 +176,14 @@ static bool drain_into_larger_buffer(struct connection *connection, int fd) {
         SYS(setsockopt, fd, SOL_SOCKET, SO_BUF_LOCK, &locks, length);
     }
     return drained;
+}
+
+bool trouble_defer_shutdown(struct connection *connection, int fd) {
+    if (trouble_drain(connection, fd) ||
+        (!faults_deny_buffers() && drain_into_larger_buffer(connection, fd)))
+        return false;
+    connection->backlog->then_shutdown = true;
+    return true;
 }
 
 static void settle(struct connection *connection, int fd, bool may_grow_buffer, long deadline) {
@@ -226,16 +240,16 @@ static long wait_for_room(int fd) {
     return ready == 0 ? -EAGAIN : SMALLER(ready, 0);
 }
 
-long trouble_before_send(struct connection *connection, int fd, int flags) {
+long trouble_before_send(struct connection *connection, int fd, int flags, bool needs_room) {
     for (;;) {
         struct executor *owner = connection_lock(connection);
         bool drained = trouble_drain(connection, fd);
-        bool shut = !drained && connection->backlog->then_shutdown;
+        bool shut = trouble_is_shut(connection);
         int error = trouble_take_error(connection, fd);
         bool nonblocking = connection->nonblocking || (flags & MSG_DONTWAIT);
         lock_release(&owner->lock);
         /* The kernel gives EPIPE again by itself, with its signal. */
-        if (drained)
+        if (drained || (!shut && !needs_room))
             return error == EPIPE ? 0 : -error;
         if (shut && !(flags & MSG_NOSIGNAL))
             signal_self(SIGPIPE);
@@ -263,20 +277,23 @@ bool trouble_drain_all(void) {
     return drained;
 }
 
-static void lock_and_settle(int fd, bool may_grow_buffer, long deadline) {
+static void lock_and_settle(int fd, bool may_grow_buffer, bool hands_over, long deadline) {
     struct connection *connection = &descriptor_find(fd)->connection;
     struct executor *owner = connection_lock(connection);
     settle(connection, fd, may_grow_buffer, deadline);
+    /* Others cannot be told of a kept error. This way they read ENOTCONN, not an end of file. */
+    if (hands_over && connection->error && connection->error != EPIPE)
+        disconnect(fd);
     lock_release(&owner->lock);
 }
 
 void trouble_settle(int fd) {
     if (LOAD(descriptor_find(fd)->connection.troubled))
-        lock_and_settle(fd, true, monotonic_ns() + SETTLE_NS);
+        lock_and_settle(fd, true, true, monotonic_ns() + SETTLE_NS);
 }
 
-void trouble_settle_all(bool may_grow_buffers) {
+void trouble_settle_all(bool may_grow_buffers, bool hands_over) {
     long deadline = any_trouble() ? monotonic_ns() + SETTLE_NS : 0;
     for (int fd = 0; any_trouble() && (fd = trouble_next(fd)) >= 0; fd++)
-        lock_and_settle(fd, may_grow_buffers, deadline);
+        lock_and_settle(fd, may_grow_buffers, hands_over, deadline);
 }

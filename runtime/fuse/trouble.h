@@ -31,17 +31,19 @@ void trouble_orphan(struct connection *connection, int fd);
 bool trouble_defer_shutdown(struct connection *connection, int fd);
 
 /* With the lock. */
+bool trouble_is_shut(const struct connection *connection);
 int trouble_backlog_bytes(const struct connection *connection);
 
 /* With the lock: makes an edge-triggered or one-shot registration look at the socket again. */
 void trouble_rearm(const struct connection *connection, int fd);
 
 /* Before a send of the program's: 0 if it may go ahead, or else its result. */
-long trouble_before_send(struct connection *connection, int fd, int flags);
+long trouble_before_send(struct connection *connection, int fd, int flags, bool needs_room);
 
 /* Drains every backlog without blocking. True if none is left. */
 bool trouble_drain_all(void);
 
-/* Ends a backlog now: by a larger send buffer, a bounded wait, or else a reset. */
+/* Ends a backlog now: by a larger send buffer, a bounded wait, or else a reset. For sockets that
+ * are handed over, or that Ferry will no longer watch, it also makes a kept error visible. */
 void trouble_settle(int fd);
-void trouble_settle_all(bool may_grow_buffers);
+void trouble_settle_all(bool may_grow_buffers, bool hands_over);

@@ -3,6 +3,7 @@
 #include "fuse/connections.h"
 #include "fuse/trouble.h"
 
+#include <limits.h>
 #include <poll.h>
 #include <sys/select.h>
 
@@ -42,6 +43,8 @@ static void notice_failures(const struct call *call, long ready) {
 }
 
 static unsigned corrected(const struct connection *connection, unsigned events) {
+    if (trouble_is_shut(connection))
+        return events | (events & POLLRDHUP ? POLLHUP : 0);
     return (events | (connection->error ? POLLERR : 0)) & ~(connection->backlog ? WRITABLE : 0);
 }
 
@@ -103,12 +106,25 @@ static bool copy_sets(const struct call *call, char *saved, size_t set_bytes, bo
     return true;
 }
 
+static long deadline_of(const struct call *call) {
+    int timeout = timeout_argument(call);
+    if (timeout >= 0)
+        return (int)call->arg[timeout] < 0 ? LONG_MAX
+                                           : monotonic_ns() + (int)call->arg[timeout] * MILLISECOND;
+    struct timespec time = {0};
+    long address = call->arg[is_select(call) ? 4 : is_poll(call) ? 2 : 3];
+    if (!address || !FETCH(time, address) || (unsigned long)time.tv_sec > INT_MAX)
+        return LONG_MAX;
+    return monotonic_ns() + time.tv_sec * SECOND +
+           (int)time.tv_nsec * (call->number == SYS_select ? 1000L : 1L);
+}
+
 /* The kernel knows nothing of backlogs and kept errors. If all that it reports is room on a socket
  * with a backlog, the wait goes on. */
 static long wait_in_trouble(const struct call *call) {
     struct call round = *call;
     int timeout = timeout_argument(call);
-    long deadline = timeout >= 0 ? monotonic_ns() + (int)call->arg[timeout] * MILLISECOND : 0;
+    long deadline = deadline_of(call);
     size_t set_bytes =
         is_select(call) && (int)call->arg[0] > 0 ? ((int)call->arg[0] + 63UL) / 64 * 8 : 0;
     char *sets = set_bytes ? pages_map(3 * set_bytes) : NULL;
@@ -117,14 +133,15 @@ static long wait_in_trouble(const struct call *call) {
     for (;;) {
         trouble_drain_all();
         ready = call_pass(&round);
-        if (ready <= 0 || !repeatable || (ready = correct_all(call, ready)) > 0)
+        if (ready <= 0 || !repeatable || (ready = correct_all(call, ready)) > 0 ||
+            monotonic_ns() >= deadline)
             break;
+        /* Short of memory, the kernel reports room and still refuses the send. */
+        sleep_ns(MILLISECOND / 10);
         if (sets)
             copy_sets(call, sets, set_bytes, true);
-        if (timeout >= 0 && (int)call->arg[timeout] > 0) {
-            long left = deadline - monotonic_ns();
-            round.arg[timeout] = left > 0 ? left / MILLISECOND + 1 : 0;
-        }
+        if (timeout >= 0 && (int)call->arg[timeout] > 0)
+            round.arg[timeout] = LARGER((deadline - monotonic_ns()) / MILLISECOND + 1, 0);
     }
     if (sets)
         pages_unmap(sets, 3 * set_bytes);

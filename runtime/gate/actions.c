@@ -99,7 +99,7 @@ void actions_take_back(uint64_t signals) {
     actions_unlock();
 }
 
-static void hand_over(uint64_t signals) {
+void actions_hand_over(uint64_t signals) {
     actions_lock();
     for (int signal = 1; signal < _NSIG; signal++)
         if (signals & table()->received & SIGNAL_BIT(signal))
@@ -112,12 +112,12 @@ void actions_hand_over_ignored(void) {
     uint64_t ignored = 0;
     for (int signal = 1; signal < _NSIG; signal++)
         ignored |= table()->of[signal].handler == (void *)SIG_IGN ? SIGNAL_BIT(signal) : 0;
-    hand_over(ignored);
+    actions_hand_over(ignored);
 }
 
 void actions_retire(void) {
     STORE(retired, true);
-    hand_over(~UINT64_C(0));
+    actions_hand_over(~UINT64_C(0));
 }
 
 void actions_start(void (*signal_receiver)(int, siginfo_t *, void *)) {
@@ -161,6 +161,12 @@ struct kernel_action actions_take(int signal) {
     }
     actions_unlock();
     return action;
+}
+
+bool actions_guards(int signal) {
+    return signal > 0 && signal < _NSIG &&
+           (table()->received & SIGNAL_BIT(signal) & ~FAULT_SIGNALS) &&
+           table()->of[signal].handler == (void *)SIG_DFL;
 }
 
 bool actions_restart_calls(int signal) {

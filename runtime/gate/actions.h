@@ -30,6 +30,10 @@ bool signal_is_fatal(int signal);
 /* From now on a fatal signal reaches the receiver first. */
 void actions_guard(void);
 
+/* Whether the signal would end the process, but reaches the receiver first. */
+bool actions_guards(int signal);
+void actions_hand_over(uint64_t signals);
+
 /* Before an exec, lets the kernel ignore what the program ignores; the other undoes that. */
 void actions_hand_over_ignored(void);
 void actions_take_back(uint64_t signals);

@@ -7,6 +7,7 @@
 #include "gate/masks.h"
 #include "gate/modules.h"
 #include "gate/retire.h"
+#include "gate/signals.h"
 #include "gate/spare_stack.h"
 #include "gate/threads.h"
 
@@ -101,6 +102,8 @@ static __attribute__((noinline)) void dispatch_special(struct gate_frame *frame)
         clone_begin(frame);
     } else if (call->number == SYS_exit || call->number == SYS_exit_group) {
         gate_return(frame, thread_exit(call));
+    } else if (call->number == SYS_kill || call->number == SYS_rt_sigqueueinfo) {
+        gate_return(frame, signals_send(call));
     } else if (call->number == SYS_sigaltstack) {
         gate_return(frame, spare_stack_call(call));
     } else if (facts_of(call->number).traits & MAPS_MEMORY) {

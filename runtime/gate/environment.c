@@ -99,15 +99,32 @@ static bool survey_environment(char *const *given, struct survey *survey) {
     return true;
 }
 
+/* The length of the first name in a list of libraries, and whether that is Ferry. */
+static size_t first_library(const char *list, bool *is_ferry) {
+    size_t length = 0;
+    while (list[length] && list[length] != ':' && list[length] != ' ')
+        length++;
+    *is_ferry = text_find(list, FERRY_PRELOAD_NAME) == list + length;
+    return length;
+}
+
+void environment_withdraw(char *const *environment) {
+    for (; environment && *environment; environment++) {
+        const char *list = value_of(*environment, PRELOAD);
+        for (bool is_ferry = false; list && *list; list += *list != '\0')
+            for (size_t length = first_library(list, &is_ferry); length > 0; length--, list++)
+                if (is_ferry)
+                    guarded_copy((char *)list, ":", 1);
+    }
+}
+
 static void write_preload_without_ferry(struct writer *writer, const char *list) {
     write_text(writer, PRELOAD "=");
     const char *first = writer->at;
     while (*list) {
-        size_t length = 0;
-        while (list[length] && list[length] != ':' && list[length] != ' ')
-            length++;
-        const char *after_name = text_find(list, FERRY_PRELOAD_NAME);
-        if (length && after_name != list + length) {
+        bool is_ferry = false;
+        size_t length = first_library(list, &is_ferry);
+        if (length && !is_ferry) {
             write_text(writer, writer->at == first ? "" : ":");
             write_bytes(writer, list, length);
         }

@@ -4,6 +4,10 @@
 /* Ends the process if a setting is invalid. */
 void environment_read(char **environment);
 
+/* Blanks Ferry out of LD_PRELOAD, for a process whose exec it will not see. Some programs would
+ * break if it were preloaded, and a new sandbox may forbid the loader to read it. */
+void environment_withdraw(char *const *environment);
+
 enum welcome {
     WELCOME_FULL,  /* Ferry is added if it is missing */
     WELCOME_INERT, /* the program ignores LD_PRELOAD, or could not hide an addition */

@@ -18,7 +18,7 @@ static bool is_readable(const char *path) {
 
 static enum welcome welcome_in(int directory, const char *path) {
     char first = 0;
-    if (!FETCH(first, path))
+    if (!FETCH(first, path) || (process_takes_locks && !vforked_actions))
         return WELCOME_INERT;
     switch (program_obstacle(directory, path)) {
     case REASON_none:

@@ -1,7 +1,6 @@
 #include "gate/masks.h"
 
 #include "calls/calls.h"
-#include "patch.h"
 #include "process/process.h"
 
 THREAD_LOCAL uint64_t blocked_faults;
@@ -72,10 +71,7 @@ void masks_return_from_signal(struct gate_frame *frame) {
             return;
         }
         returning->mask &= ~FAULT_SIGNALS;
-        /* A restarted call would otherwise come in by the trap. */
-        const char *detour = patch_detour((const char *)FRAME_PC(returning));
-        if (detour)
-            FRAME_PC(returning) = (greg_t)detour;
+        context_avoid_trap(returning);
     }
     gate_leave_to_kernel(frame);
 }

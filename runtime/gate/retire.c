@@ -1,8 +1,8 @@
 #include "gate/retire.h"
 
-#include "base/lock.h"
 #include "fuse/fuse.h"
 #include "gate/actions.h"
+#include "gate/environment.h"
 #include "gate/masks.h"
 #include "gate/spare_stack.h"
 #include "gate/threads.h"
@@ -10,9 +10,12 @@
 #include "process/log.h"
 #include "process/process.h"
 
+#include <unistd.h>
+
 #define RING_TEARDOWN_NS (200 * MILLISECOND)
 
 bool gate_retired;
+struct lock retire_lock;
 
 /* Waits here for the interruption that a closed ring sends, where the program cannot see it. */
 static void absorb_stray_interrupt(void) {
@@ -23,14 +26,15 @@ static void absorb_stray_interrupt(void) {
 }
 
 void gate_retire(enum reason reason) {
-    static struct lock lock;
-    lock_take(&lock);
+    lock_take(&retire_lock);
     if (!gate_retired) {
         process_step_aside(reason);
         fuse_quiesce(QUIESCE_DESCRIPTORS);
         log_close();
         if (LOAD(stray_interrupts))
             absorb_stray_interrupt();
+        STORE(stray_interrupts, false);
+        environment_withdraw(environ);
         patch_undo();
         /* Lets a thread that has just hit a trap reach the receiver. */
         if (threads_running() > 1)
@@ -40,5 +44,5 @@ void gate_retire(enum reason reason) {
         spare_stack_remove();
         STORE(gate_retired, true);
     }
-    lock_release(&lock);
+    lock_release(&retire_lock);
 }

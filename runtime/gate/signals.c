@@ -6,14 +6,13 @@
 #include "gate/masks.h"
 #include "gate/retire.h"
 #include "gate/spare_stack.h"
-#include "patch.h"
 #include "process/process.h"
 
-/* A signal is parked for moments, so a few places serve any number of threads. */
+/* A signal is parked for moments, so a few places nearly always serve. */
 #define PARKING_PLACES 16
 
 struct parked_signal {
-    bool taken;
+    bool taken;                 /* stays false for one that was mapped for the occasion */
     struct signal_frame *frame; /* within `space` */
     char *alternate_top;        /* where it lay on the program's alternate stack, or NULL */
     char space[LARGEST_SIGNAL_FRAME + SIGNAL_FRAME_ALIGNMENT];
@@ -40,9 +39,7 @@ static _Noreturn void return_from(struct signal_frame *frame) {
 }
 
 static _Noreturn void ignore(struct signal_frame *frame) {
-    const char *detour = patch_detour((const char *)FRAME_PC(frame));
-    if (detour)
-        FRAME_PC(frame) = (greg_t)detour;
+    context_avoid_trap(frame);
     return_from(frame);
 }
 
@@ -97,11 +94,23 @@ static bool switched_stacks(const struct signal_frame *frame) {
            (size_t)((const char *)FRAME_SP(frame) - base) > frame->stack.ss_size;
 }
 
+/* It must not wait for a place: their holders may be waiting for a lock that this thread has. */
 static struct parked_signal *take_place(void) {
-    for (;; sleep_ns(MILLISECOND / 10))
+    for (;; sleep_ns(MILLISECOND)) {
         for (size_t i = 0; i < PARKING_PLACES; i++)
             if (!__atomic_exchange_n(&places[i].taken, true, __ATOMIC_ACQUIRE))
                 return &places[i];
+        struct parked_signal *extra = pages_map(sizeof *extra);
+        if (extra)
+            return extra;
+    }
+}
+
+static void leave_place(struct parked_signal *place) {
+    if (place->taken)
+        STORE(place->taken, false);
+    else
+        pages_unmap(place, sizeof *place);
 }
 
 static _Noreturn void park(struct signal_frame *frame) {
@@ -123,7 +132,7 @@ void signal_replay(const struct left_gate *registers) {
     context_take_registers(place->frame, registers);
     context_show_program(place->frame);
     struct signal_frame *frame = signal_frame_copy(top ? top : space + size, place->frame);
-    STORE(place->taken, false);
+    leave_place(place);
     parking.signal = NULL;
 
     uint64_t mask = frame->mask | blocked_faults;
@@ -163,4 +172,19 @@ static void receive(int signal, siginfo_t *info, void *context) {
 void signals_start(void) {
     actions_start(receive);
     masks_take_over();
+}
+
+/* A process that sends itself a fatal signal is dead when the call returns. If another thread took
+ * it in the receiver, this one would run on for a moment. */
+long signals_send(const struct call *call) {
+    int target = (int)call->arg[0];
+    int signal = (int)call->arg[1];
+    if ((target > 0 && target != control.pid) || !actions_guards(signal))
+        return fuse_call(call);
+    fuse_quiesce(QUIESCE_IDENTITY);
+    actions_hand_over(SIGNAL_BIT(signal));
+    long result = call_pass(call);
+    actions_take_back(SIGNAL_BIT(signal));
+    fuse_resume(QUIESCE_IDENTITY);
+    return result;
 }

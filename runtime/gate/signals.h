@@ -8,5 +8,8 @@
 void signals_start(void);
 void signals_forked(void);
 
+/* kill and rt_sigqueueinfo. */
+long signals_send(const struct call *call);
+
 /* Called by entry.S for a thread that leaves the gate with a signal parked. */
 _Noreturn void signal_replay(const struct left_gate *registers);

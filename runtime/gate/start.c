@@ -35,30 +35,38 @@ static enum reason obstacle(void) {
     return host_allows_rewriting() ? REASON_none : REASON_write_execute_denied;
 }
 
-__attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
-    (void)count, (void)arguments;
-    if (ferry_preload_started)
-        return;
-    ferry_preload_started = true;
-    if (__sanitizer_print_stack_trace || getauxval(AT_SECURE)) {
-        process_step_aside(__sanitizer_print_stack_trace ? REASON_sanitizer : REASON_privileged);
-        return;
-    }
+static enum reason start(char **environment) {
+    if (__sanitizer_print_stack_trace)
+        return REASON_sanitizer;
+    if (getauxval(AT_SECURE))
+        return REASON_privileged;
     environment_read(environment);
     enum reason reason = obstacle();
-    if (reason != REASON_inherited_filter) {
-        process_start();
-        if (settings.log)
-            log_open(settings.log);
-    }
-    if (reason) {
-        process_step_aside(reason);
-        log_close();
-        return;
-    }
+    if (reason == REASON_inherited_filter)
+        return reason;
+    process_start();
+    if (settings.log)
+        log_open(settings.log);
+    if (reason)
+        return reason;
     fuse_start(guard_against_crashes);
     signals_start();
     reason = modules_start();
     if (reason)
         gate_retire(reason);
+    return reason;
+}
+
+__attribute__((constructor)) static void start_once(int count, char **arguments,
+                                                    char **environment) {
+    (void)count, (void)arguments;
+    if (ferry_preload_started)
+        return;
+    ferry_preload_started = true;
+    enum reason reason = start(environment);
+    if (reason) {
+        process_step_aside(reason);
+        log_close();
+        environment_withdraw(environment);
+    }
 }

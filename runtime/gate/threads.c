@@ -120,7 +120,9 @@ void clone_begin(struct gate_frame *frame) {
         gate_return(frame, CALL_RESTART);
         return;
     }
-    if (request.flags & CLONE_VM) {
+    if (!(request.flags & CLONE_VM)) {
+        lock_take(&retire_lock);
+    } else {
         cloning.actions = pages_map(sizeof *cloning.actions);
         if (!cloning.actions) {
             signal_mask_swap(cloning.mask);
@@ -167,8 +169,10 @@ void clone_finish(struct gate_frame *frame) {
     } else if (shares_memory) {
         take_back_from_vforked_child();
     }
-    if (!shares_memory)
+    if (!shares_memory) {
         actions_unlock();
+        lock_release(&retire_lock);
+    }
     if (result != 0)
         fuse_resume(QUIESCE_FORK);
     else

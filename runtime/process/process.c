@@ -11,6 +11,7 @@ struct control control = {
 };
 struct settings settings;
 bool process_has_filter;
+bool process_takes_locks;
 
 /* A private copy, because the control block can be written from outside. */
 static struct family *family;
@@ -33,6 +34,7 @@ void process_start(void) {
 void process_forked(void) {
     control.pid = (int32_t)arch_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0);
     slots_in_reach = 0;
+    process_takes_locks = false;
     counters_claim();
 }
 

@@ -10,6 +10,9 @@ extern struct control control;
 extern struct settings settings;
 extern bool process_has_filter; /* it started under seccomp */
 
+/* It has taken a POSIX lock, which closing any descriptor of the same file would drop. */
+extern bool process_takes_locks;
+
 #define ENABLED(name) (!(settings.disabled & 1U << OPTIMISATION_##name))
 
 void process_start(void);

@@ -6,7 +6,7 @@
 
 #define PAGE_BYTES 4096UL
 #define ELF_MACHINE EM_X86_64
-#define GLIBC_LOADER "ld-linux-x86-64.so.2"
+#define GLIBC_LOADER "/lib64/ld-linux-x86-64.so.2"
 
 static inline long arch_syscall(long number, long a0, long a1, long a2, long a3, long a4, long a5) {
     register long r10 __asm__("r10") = a3;

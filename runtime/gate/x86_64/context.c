@@ -51,12 +51,18 @@ bool context_recover(struct signal_frame *frame) {
     }
     if (frame->info.si_code != SI_KERNEL)
         return false;
-    const char *detour = patch_detour((const char *)FRAME_PC(frame));
+    const char *detour = patch_detour((const char *)FRAME_PC(frame), true);
     if (detour) {
         COUNT(trapped_calls);
         FRAME_PC(frame) = (greg_t)detour;
     }
     return detour;
+}
+
+void context_avoid_trap(struct signal_frame *frame) {
+    const char *detour = patch_detour((const char *)FRAME_PC(frame), false);
+    if (detour)
+        FRAME_PC(frame) = (greg_t)detour;
 }
 
 static void take_gate_frame(struct signal_frame *frame, const struct gate_frame *gate) {

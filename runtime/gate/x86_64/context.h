@@ -54,6 +54,9 @@ void context_abandon_call(struct signal_frame *frame);
 /* If the fault is Ferry's own doing, sets the thread up to go on and returns true. */
 bool context_recover(struct signal_frame *frame);
 
+/* Lets a context that is at a site go on in its trampoline. */
+void context_avoid_trap(struct signal_frame *frame);
+
 /* Rewrites a context on the way into or out of the gate to what the program would have had. */
 void context_show_program(struct signal_frame *frame);
 void context_take_registers(struct signal_frame *frame, const struct left_gate *registers);

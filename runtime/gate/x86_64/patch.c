@@ -255,10 +255,10 @@ void patch_undo(void) {
 }
 
 /* The first trampoline whose site is at or after `address`, in the module that holds `address`. */
-static const struct trampoline *first_from(const uint8_t *address, long slack,
+static const struct trampoline *first_from(const uint8_t *address, long slack, bool trapped,
                                            const struct trampoline **end) {
     for (size_t i = 0; i < LOAD(areas_used); i++) {
-        if (!overlaps(&areas[i], address, address + 1))
+        if (!overlaps(&areas[i], address, address + 1) || (areas[i].unmapped && !trapped))
             continue;
         const struct trampoline *low = areas[i].trampolines;
         const struct trampoline *high = *end = low + areas[i].count;
@@ -274,9 +274,9 @@ static const struct trampoline *first_from(const uint8_t *address, long slack,
     return *end = NULL;
 }
 
-const char *patch_detour(const char *address) {
+const char *patch_detour(const char *address, bool trapped) {
     const struct trampoline *end = NULL;
-    const struct trampoline *trampoline = first_from((const uint8_t *)address, 0, &end);
+    const struct trampoline *trampoline = first_from((const uint8_t *)address, 0, trapped, &end);
     if (trampoline == end)
         return NULL;
     long distance = (const char *)site_of(trampoline) - address;
@@ -302,7 +302,7 @@ const char *patch_origin(const char *address) {
     const long slack = INT8_MAX + SYSCALL_BYTES;
     const uint8_t *code = (const uint8_t *)address;
     const struct trampoline *end = NULL;
-    const struct trampoline *near = first_from(code, slack, &end);
+    const struct trampoline *near = first_from(code, slack, false, &end);
     for (; near != end && site_of(near) <= code + slack; near++)
         if (near->island && near->resume + near->island == code)
             return (const char *)site_of(near);

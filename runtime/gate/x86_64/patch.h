@@ -19,7 +19,8 @@ void patch_undo(void);
  * Any other is returned as it is. */
 const char *patch_origin(const char *address);
 
-/* For an address from an evicted instruction up to its site, the one in the trampoline; or NULL. */
-const char *patch_detour(const char *address);
+/* For an address from an evicted instruction up to its site, the one in the trampoline; or NULL.
+ * Only a trap shows that code which was unmapped is back in its place. */
+const char *patch_detour(const char *address, bool trapped);
 
 void patch_forked(void);
