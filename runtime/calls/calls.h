@@ -15,7 +15,7 @@ enum effect {
 
 /* Traits. Arguments count from 0. */
 #define FD(argument) (1U << (argument)) /* is a descriptor */
-#define FD_ARGUMENTS 0x3fU
+#define FD_ARGUMENTS 0x1fU
 #define NEW_FD (1U << 6)                        /* creates descriptors, so may fail with EMFILE */
 #define MASK(argument) (((argument) + 1U) << 8) /* points to a signal mask for the call */
 #define MASK_IS_BEHIND_POINTER (1U << 7)
@@ -23,6 +23,8 @@ enum effect {
 #define MASK_ARGUMENT(traits) ((int)((traits) >> 8 & 7) - 1) /* -1 if there is none */
 #define GATE (1U << 11)                                      /* may concern the gate itself */
 #define MAPS_MEMORY (1U << 12)
+#define ANY_FD (1U << 13) /* may reach other descriptors too: by a path, a set or a message */
+#define LOOKS_UP (1U << 14)
 #define RING(operation) ((unsigned)IORING_OP_##operation << 16)
 #define RING_OPERATION(traits) ((traits) >> 16) /* 0 if the ring is not used for it */
 

@@ -18,6 +18,15 @@ enum counter_group {
     X(corks_dropped, GROUP_SAVED, "cork and uncork calls that were not needed")                  \
     X(sendfiles_fused, GROUP_SAVED, "small sendfile calls that became part of a send")           \
     X(sends_batched, GROUP_SAVED, "sends that shared a ring crossing with another socket's")     \
+    X(opens_saved, GROUP_SAVED, "opens, and their closes, that a kept descriptor answered")      \
+    X(stats_saved, GROUP_SAVED, "stat calls that did not have to follow their path")             \
+    X(misses_saved, GROUP_SAVED, "look-ups of files known to be missing")                        \
+    X(mappings_saved, GROUP_SAVED, "mmap and munmap calls that a kept mapping answered")         \
+    X(file_reads_saved, GROUP_SAVED, "sendfile calls whose bytes came from a kept mapping")      \
+    X(reads_skipped, GROUP_SAVED, "reads of a socket that had just been emptied")                \
+    X(accepts_skipped, GROUP_SAVED, "accepts of nothing that a cheaper poll answered")           \
+    X(control_calls_dropped, GROUP_SAVED, "control calls that changed nothing, or cancelled")    \
+    X(declined_files, GROUP_DECLINED, "repeated look-ups where keeping files did not pay")       \
     X(declined_alone, GROUP_DECLINED, "sends that nothing was likely to join")                   \
     X(declined_large, GROUP_DECLINED, "sends too large to be worth copying")                     \
     X(declined_no_room, GROUP_DECLINED, "sends on a socket that had no room")                    \
@@ -28,6 +37,7 @@ enum counter_group {
     X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long") \
     X(short_flushes, GROUP_EVENT, "flushes that the kernel cut short")                           \
     X(deferred_errors, GROUP_EVENT, "errors met at a flush and kept for the program")            \
+    X(files_invalidated, GROUP_EVENT, "kept look-ups that a change made stale")                  \
     X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                   \
     X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")
 

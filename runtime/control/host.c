@@ -43,6 +43,13 @@ bool host_allows_rewriting(void) {
     return result == 0;
 }
 
+bool host_confines_process(void) {
+    char label[128];
+    return read_small_file("/proc/thread-self/attr/current", label, sizeof label) > 0 &&
+           !text_after(label, "unconfined") && !text_find(label, ":unconfined_") &&
+           !text_equal(label, "kernel");
+}
+
 long host_number(const char *path, long otherwise) {
     char text[24];
     uint64_t number = 0;
@@ -59,14 +66,46 @@ bool host_has_low_water_mark(void) {
 /* With these arguments each call fails at once or does nothing, unless a filter answers. */
 static bool added_calls_pass(void) {
     static const short added[] = {
-        SYS_clock_gettime, SYS_clock_nanosleep, SYS_close,       SYS_connect,
-        SYS_epoll_ctl,     SYS_faccessat,       SYS_fcntl,       SYS_fgetxattr,
-        SYS_futex,         SYS_getgid,          SYS_getpid,      SYS_getsockopt,
-        SYS_gettid,        SYS_getuid,          SYS_lseek,       SYS_mprotect,
-        SYS_munmap,        SYS_newfstatat,      SYS_ppoll,       SYS_pread64,
-        SYS_prlimit64,     SYS_rt_sigaction,    SYS_sendto,      SYS_rt_sigprocmask,
-        SYS_setsockopt,    SYS_shutdown,        SYS_sigaltstack, SYS_rt_tgsigqueueinfo,
-        SYS_tgkill,        SYS_write,
+        SYS_clock_gettime,
+        SYS_clock_nanosleep,
+        SYS_close,
+        SYS_connect,
+        SYS_epoll_ctl,
+        SYS_faccessat,
+        SYS_fcntl,
+        SYS_fgetxattr,
+        SYS_futex,
+        SYS_getgid,
+        SYS_getpid,
+        SYS_getsockopt,
+        SYS_gettid,
+        SYS_getuid,
+        SYS_lseek,
+        SYS_mprotect,
+        SYS_munmap,
+        SYS_newfstatat,
+        SYS_ppoll,
+        SYS_pread64,
+        SYS_prlimit64,
+        SYS_rt_sigaction,
+        SYS_sendto,
+        SYS_rt_sigprocmask,
+        SYS_setsockopt,
+        SYS_shutdown,
+        SYS_sigaltstack,
+        SYS_rt_tgsigqueueinfo,
+        SYS_tgkill,
+        SYS_write,
+        SYS_dup3,
+        SYS_epoll_create1,
+        SYS_epoll_wait,
+        SYS_fstat,
+        SYS_fstatfs,
+        SYS_statfs,
+        SYS_readlinkat,
+        SYS_inotify_init1,
+        SYS_inotify_add_watch,
+        SYS_inotify_rm_watch,
     };
     for (size_t i = 0; i < LENGTH(added); i++) {
         long result = sys6(added[i], -1, 0, added[i] == SYS_mprotect ? PROT_READ : -1, -1, 0, 0);

@@ -18,6 +18,9 @@ bool host_has_seccomp_filter(void);
 /* Whether this process may rewrite its code. */
 bool host_allows_rewriting(void);
 
+/* Whether AppArmor, SELinux or the like has rules for this process. */
+bool host_confines_process(void);
+
 /* The number in a file under /proc/sys. */
 long host_number(const char *path, long otherwise);
 

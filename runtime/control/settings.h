@@ -14,11 +14,14 @@
     X(test_faults, "FERRY_TEST_FAULTS", "SEED", "")
 
 /* X(name, help) */
-#define FERRY_OPTIMISATIONS(X)                                           \
-    X(join, "Join neighbouring sends on a socket into one")              \
-    X(cork, "Drop a cork and its uncork")                                \
-    X(sendfile, "Read a small sendfile's bytes into the send before it") \
-    X(batch, "With the ring, send on many sockets in one crossing")
+#define FERRY_OPTIMISATIONS(X)                                                              \
+    X(join, "Join neighbouring sends on a socket into one")                                 \
+    X(cork, "Drop a cork and its uncork")                                                   \
+    X(sendfile, "Read a small sendfile's bytes into the send before it")                    \
+    X(batch, "With the ring, send on many sockets in one crossing")                         \
+    X(lookups, "Keep descriptors and mappings of files that are looked up again and again") \
+    X(input, "Skip a read or accept that would find nothing")                               \
+    X(control, "Drop a setsockopt, fcntl or epoll_ctl that changes nothing")
 
 enum setting {
 #define X(option, variable, argument, help) SETTING_##option,

@@ -13,7 +13,7 @@ long fuse_call(const struct call *call);
 /* Each sends all held output, and holds no more until it is resumed. */
 enum quiesce {
     QUIESCE_FORK,        /* the open sockets will be shared */
-    QUIESCE_IDENTITY,    /* also stops the helper thread */
+    QUIESCE_IDENTITY,    /* also stops the helper thread and drops kept files */
     QUIESCE_END,         /* the same, for exit, exec or a crash */
     QUIESCE_DESCRIPTORS, /* also closes Ferry's rings */
 };
@@ -27,4 +27,6 @@ void fuse_stop(enum reason reason);
 /* In the child of a fork, in place of fuse_resume. */
 void fuse_forked(void);
 
+/* Before a thread is created, and before this one ends. */
+void fuse_thread_begins(void);
 void fuse_thread_end(void);

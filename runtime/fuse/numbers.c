@@ -1,7 +1,8 @@
 #include "fuse/numbers.h"
 
-#include "fuse/connections.h"
+#include "fuse/files/loans.h"
 #include "fuse/fuse.h"
+#include "fuse/sockets/connections.h"
 #include "process/log.h"
 
 #include <fcntl.h>
@@ -15,7 +16,9 @@ static long forget_and_call(const struct call *call, int fd) {
 
 long numbers_close(const struct call *call) {
     flush_own_uncorked();
-    return forget_and_call(call, (int)call->arg[0]);
+    long result = forget_and_call(call, (int)call->arg[0]);
+    loans_note_closed((int)call->arg[0]);
+    return result;
 }
 
 long numbers_close_range(const struct call *call) {
@@ -29,11 +32,11 @@ long numbers_close_range(const struct call *call) {
     if (flags)
         fuse_quiesce(QUIESCE_IDENTITY);
     for (int fd = (int)first; (fd = descriptor_next_known(fd)) >= 0 && (unsigned)fd <= last; fd++)
-        if (descriptor_kind(fd) != KIND_HIDDEN)
+        if (!descriptor_is_hidden(fd))
             descriptor_forget(fd);
     long result = 0;
     for (int fd = (int)first; (fd = descriptor_next_known(fd)) >= 0 && (unsigned)fd <= last; fd++) {
-        if (descriptor_kind(fd) != KIND_HIDDEN)
+        if (!descriptor_is_hidden(fd))
             continue;
         if ((unsigned)fd > first)
             result = SYS(close_range, first, fd - 1, flags);
@@ -48,7 +51,7 @@ long numbers_close_range(const struct call *call) {
 
 static void vacate(int fd) {
     log_move_from(fd);
-    if (descriptor_kind(fd) == KIND_HIDDEN) {
+    if (descriptor_is_hidden(fd)) {
         fuse_quiesce(QUIESCE_DESCRIPTORS);
         fuse_resume(QUIESCE_DESCRIPTORS);
     }
@@ -65,7 +68,7 @@ long numbers_replace(const struct call *call) {
                     SYS(fcntl, from, F_GETFD) >= 0;
     if (!replaces)
         return call_pass(call);
-    if (descriptor_kind(onto) == KIND_HIDDEN)
+    if (descriptor_is_hidden(onto))
         vacate(onto);
     return forget_and_call(call, onto);
 }

@@ -1,29 +1,47 @@
 /* Sends each call to the part of fuse that it concerns, or flushes and makes it as it is. */
+#include "fuse/route.h"
+
 #include "calls/calls.h"
-#include "fuse/connections.h"
+#include "fuse/files/files.h"
+#include "fuse/files/mappings.h"
 #include "fuse/fuse.h"
 #include "fuse/numbers.h"
-#include "fuse/payload.h"
-#include "fuse/send.h"
-#include "fuse/wait.h"
+#include "fuse/sockets/accept.h"
+#include "fuse/sockets/connections.h"
+#include "fuse/sockets/controls.h"
+#include "fuse/sockets/input.h"
+#include "fuse/sockets/payload.h"
+#include "fuse/sockets/send.h"
+#include "fuse/sockets/wait.h"
+#include "fuse/sockets/watch.h"
 #include "process/process.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <sys/inotify.h>
 #include <sys/prctl.h>
+#include <sys/single_threaded.h>
 
 static void end_of_run(void) {
     if (own_executor)
         history_interrupt(&own_executor->history);
 }
 
-static long flush_and_pass(const struct call *call) {
+/* Before a call that may wait, have an effect outside, or tell the program something. */
+static void end_of_batch(void) {
+    drained_connection = NULL;
     end_of_run();
     flush_own();
+}
+
+static long flush_and_pass(const struct call *call) {
+    end_of_batch();
     return call_pass(call);
 }
 
 static long change_identity(const struct call *call) {
+    if (!__libc_single_threaded)
+        files_refuse_all();
     fuse_quiesce(QUIESCE_IDENTITY);
     long result = call_pass(call);
     fuse_resume(QUIESCE_IDENTITY);
@@ -45,18 +63,56 @@ static long look_at_file(const struct call *call) {
 static long splice_call(const struct call *call) {
     struct connection *from = connection_of((int)call->arg[0]);
     struct connection *to = connection_of((int)call->arg[2]);
-    end_of_run();
-    flush_own();
+    end_of_batch();
     if (from)
-        return connection_receive(call, from);
+        return input_receive(call, from);
     return to ? send_call(call, to, (int)call->arg[2]) : call_pass(call);
 }
 
+static long accept_connection(const struct call *call) {
+    end_of_batch();
+    long fd = accept_call(call);
+    if (fd >= 0 && !LOAD(files_wanted))
+        STORE(files_wanted, true);
+    return fd;
+}
+
+static long change_directory(const struct call *call) {
+    long result = flush_and_pass(call);
+    files_changed_directory();
+    return result;
+}
+
+static void before_file_command(int command) {
+    if (command == F_SETLK || command == F_SETLKW)
+        STORE(process_takes_locks, true);
+    if (command == F_SETLK || command == F_SETLKW || command == F_SETLEASE)
+        files_refuse_opens();
+}
+
+static long route_connection(const struct call *call, struct connection *connection) {
+    if (call->number == SYS_setsockopt)
+        return controls_set_option(call, connection);
+    drained_connection = NULL;
+    if (call->number == SYS_fcntl || call->number == SYS_ioctl)
+        return controls_command(call, connection);
+    end_of_batch();
+    if (call->number == SYS_getsockopt)
+        return controls_get_option(call, connection);
+    if (call->number == SYS_shutdown)
+        return connection_shutdown(call, connection);
+    connection_touch(connection);
+    return call_pass(call);
+}
+
 static long route_outside(const struct call *call, struct connection *connection) {
+    int fd = (int)call->arg[0];
     switch (call->number) {
     case SYS_close:
-        if (descriptor_kind((int)call->arg[0]) != KIND_FILE)
+        if (descriptor_kind(fd) != KIND_FILE)
             end_of_run();
+        if (connection)
+            drained_connection = NULL;
         return numbers_close(call);
     case SYS_close_range:
         return numbers_close_range(call);
@@ -64,47 +120,38 @@ static long route_outside(const struct call *call, struct connection *connection
     case SYS_dup3:
         return numbers_replace(call);
     case SYS_dup:
-        connection_disown((int)call->arg[0]);
+    case SYS_connect:
+        connection_disown(fd);
         break;
     case SYS_splice:
         return splice_call(call);
     case SYS_accept:
     case SYS_accept4:
-        end_of_run();
-        flush_own();
-        return connections_accept(call);
+        return accept_connection(call);
+    case SYS_epoll_create:
+    case SYS_epoll_create1:
+        return watch_create(call);
+    case SYS_chdir:
+    case SYS_fchdir:
+        return change_directory(call);
     case SYS_futex:
         if ((int)call->arg[1] == FUTEX_WAKE_PRIVATE)
             return call_pass(call);
         break;
     case SYS_setsockopt:
-        if (connection)
-            return connection_set_option(call, connection);
         /* A listener's connections inherit its options. */
-        descriptor_forget((int)call->arg[0]);
+        if (!connection)
+            descriptor_forget(fd);
         break;
     case SYS_fcntl:
-        if ((int)call->arg[1] == F_SETLK || (int)call->arg[1] == F_SETLKW)
-            STORE(process_takes_locks, true);
-        break;
-    case SYS_connect:
-        connection_disown((int)call->arg[0]);
+        before_file_command((int)call->arg[1]);
+        if (!connection && call_duplicates(call))
+            connection_disown(fd);
         break;
     default:
         break;
     }
-    if (!connection)
-        return flush_and_pass(call);
-    end_of_run();
-    flush_own();
-    if (call->number == SYS_getsockopt)
-        return connection_get_option(call, connection);
-    if (call->number == SYS_shutdown)
-        return connection_shutdown(call, connection);
-    if (call->number == SYS_fcntl || call->number == SYS_ioctl)
-        return connection_control(call, connection);
-    connection_touch(connection);
-    return call_pass(call);
+    return connection ? route_connection(call, connection) : flush_and_pass(call);
 }
 
 static long route_unknown(const struct call *call) {
@@ -116,12 +163,22 @@ static long route_unknown(const struct call *call) {
     /* What the program puts in a ring of its own never passes the gate. */
     if (call->number == SYS_io_uring_enter || call->number == SYS_io_uring_setup)
         fuse_stop(REASON_own_ring);
-    end_of_run();
+    if (call->number == SYS_fanotify_mark ||
+        (call->number == SYS_inotify_add_watch &&
+         (call->arg[2] & (IN_OPEN | IN_ACCESS | IN_CLOSE_NOWRITE))))
+        files_refuse_opens();
+    /* Ferry's kept files and watches are in the way of these, or use up what they need. */
+    if (call->number == SYS_umount2 || call->number == SYS_mount ||
+        call->number == SYS_inotify_add_watch)
+        files_clear(false);
+    mappings_before(call);
+    end_of_batch();
     flush_all();
     return call_pass(call);
 }
 
-static long route(const struct call *call, struct call_facts facts) {
+long route_call(const struct call *call) {
+    struct call_facts facts = facts_of(call->number);
     int fd = (int)call->arg[0];
     struct connection *connection = facts.traits & FD(0) ? connection_of(fd) : NULL;
     switch ((enum effect)facts.effect) {
@@ -129,11 +186,13 @@ static long route(const struct call *call, struct call_facts facts) {
         if (call->number == SYS_fstat || call->number == SYS_newfstatat)
             return look_at_file(call);
         if (call->number == SYS_epoll_ctl && (connection = connection_of((int)call->arg[2])))
-            return connection_watch(call, connection);
+            return watch_change(call, connection);
+        if ((facts.traits & MAPS_MEMORY) && mappings_before(call))
+            return 0;
         return call_pass(call);
     case EFFECT_RECEIVE:
         if (connection)
-            return connection_receive(call, connection);
+            return input_receive(call, connection);
         return descriptor_kind(fd) == KIND_FILE ? call_pass(call) : flush_and_pass(call);
     case EFFECT_SEND:
         if (connection)
@@ -144,6 +203,7 @@ static long route(const struct call *call, struct call_facts facts) {
         flush_own_uncorked();
         return call_pass(call);
     case EFFECT_WAIT:
+        drained_connection = NULL;
         return wait_call(call);
     case EFFECT_OUTSIDE:
         return route_outside(call, connection);
@@ -153,26 +213,4 @@ static long route(const struct call *call, struct call_facts facts) {
         break;
     }
     return route_unknown(call);
-}
-
-/* To the program Ferry's descriptors are not open, so the kernel gets one that is not. */
-static __attribute__((noinline)) long route_around_hidden(const struct call *call,
-                                                          struct call_facts facts) {
-    struct call changed = *call;
-    for (int i = 0; i < (int)LENGTH(changed.arg); i++)
-        if ((facts.traits & FD(i)) && descriptor_kind((int)call->arg[i]) == KIND_HIDDEN)
-            changed.arg[i] = INT32_MAX;
-    long result = route(&changed, facts);
-    if (result != -EMFILE || !(facts.traits & NEW_FD))
-        return result;
-    int before = LOAD(hidden_descriptors);
-    fuse_quiesce(QUIESCE_DESCRIPTORS);
-    fuse_resume(QUIESCE_DESCRIPTORS);
-    return LOAD(hidden_descriptors) < before ? route(&changed, facts) : result;
-}
-
-long fuse_call(const struct call *call) {
-    struct call_facts facts = facts_of(call->number);
-    return UNLIKELY(LOAD(hidden_descriptors)) ? route_around_hidden(call, facts)
-                                              : route(call, facts);
 }

@@ -34,16 +34,16 @@ static enum welcome welcome_in(int directory, const char *path) {
 }
 
 long exec_call(const struct call *call) {
+    if (!vforked_actions)
+        fuse_quiesce(QUIESCE_END);
     bool at = call->number == SYS_execveat;
     int directory = at ? (int)call->arg[0] : AT_FDCWD;
     struct call changed = *call;
     long *environment = &changed.arg[at + 2];
     *environment = (long)environment_for((char *const *)*environment,
                                          welcome_in(directory, (const char *)call->arg[at]));
-    if (!vforked_actions) {
-        fuse_quiesce(QUIESCE_END);
+    if (!vforked_actions)
         counters_release();
-    }
     /* The new program inherits which signals are blocked and ignored. */
     actions_hand_over_ignored();
     masks_hand_over();

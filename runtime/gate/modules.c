@@ -136,7 +136,7 @@ static void patch_mapping(void *argument) {
 }
 
 static long map_library_code(const struct call *call) {
-    long address = call_now(call);
+    long address = fuse_call(call);
     if (sys_failed(address))
         return address;
     struct mapping mapping = {call, address, NULL, REASON_uncaught_site};

@@ -105,6 +105,7 @@ static bool is_foreign(uint64_t flags) {
 void clone_begin(struct gate_frame *frame) {
     struct clone_args request = {0};
     if (!read_request(&frame->call, &request) || is_glibc_thread(&request)) {
+        fuse_thread_begins();
         gate_leave_to_kernel(frame);
         return;
     }

@@ -1,15 +1,17 @@
 #include "process/descriptors.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/resource.h>
 
 /* The kernel's table grows with the highest number in use, and fork copies it. */
 #define HIGHEST_HIDDEN 32768
-#define HIDDEN_STEP 32
 
 struct descriptor_chunk *descriptor_chunks[DESCRIPTOR_CHUNKS];
 unsigned descriptor_limit;
-int hidden_descriptors;
+int own_descriptors;
+int lowest_hidden = INT_MAX;
+static int next_hidden = INT_MAX; /* a hint: the numbers above it are taken */
 
 struct descriptor *descriptor_make(int fd) {
     unsigned index = (unsigned)fd / DESCRIPTORS_PER_CHUNK;
@@ -49,27 +51,58 @@ int descriptor_next_known(unsigned fd) {
     return -1;
 }
 
+int descriptor_own(long fd, enum descriptor_kind kind) {
+    if (fd < 0)
+        return -1;
+    if (!descriptor_set_kind((int)fd, kind)) {
+        SYS(close, fd);
+        return -1;
+    }
+    __atomic_add_fetch(&own_descriptors, 1, __ATOMIC_RELEASE);
+    return (int)fd;
+}
+
+void descriptor_disown(int fd) {
+    descriptor_set_kind(fd, KIND_UNKNOWN);
+    if (__atomic_sub_fetch(&own_descriptors, 1, __ATOMIC_RELEASE) == 0)
+        STORE(lowest_hidden, INT_MAX);
+}
+
 int descriptor_hide_copy(int fd) {
     struct rlimit limit = {0};
     SYS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-    long top = (long)SMALLER(limit.rlim_cur, HIGHEST_HIDDEN);
-    for (long base = top - HIDDEN_STEP; base >= top / 2; base -= HIDDEN_STEP) {
-        int copy = (int)SYS(fcntl, fd, F_DUPFD_CLOEXEC, base);
-        if (copy == -EMFILE)
+    int top = (int)SMALLER(limit.rlim_cur, HIGHEST_HIDDEN);
+    int bottom =
+        LARGER(top / 2, fd < top / 2 || descriptor_is_hidden(fd) ? 0 : fd + 2 * HIDDEN_MARGIN);
+    for (int wanted = SMALLER(LOAD(next_hidden), top - 1); wanted >= bottom; wanted--) {
+        if (descriptor_kind(wanted) != KIND_UNKNOWN)
             continue;
-        if (copy >= 0 && descriptor_set_kind(copy, KIND_HIDDEN)) {
-            __atomic_add_fetch(&hidden_descriptors, 1, __ATOMIC_RELEASE);
-            return copy;
+        long copy = SYS(fcntl, fd, F_DUPFD_CLOEXEC, wanted);
+        if (copy == -EMFILE) {
+            /* The program has these. */
+            wanted -= HIDDEN_MARGIN;
+            continue;
         }
-        if (copy >= 0)
-            SYS(close, copy);
-        break;
+        STORE(next_hidden, wanted - 1);
+        if (copy >= 0 && copy < LOAD(lowest_hidden))
+            STORE(lowest_hidden, (int)copy);
+        return descriptor_own(copy, KIND_HIDDEN);
     }
+    STORE(next_hidden, INT_MAX);
     return -1;
 }
 
-void descriptor_close_hidden(int fd) {
-    descriptor_set_kind(fd, KIND_UNKNOWN);
+int descriptor_hide(long fd) {
+    if (fd < 0)
+        return -1;
+    int hidden = descriptor_hide_copy((int)fd);
     SYS(close, fd);
-    __atomic_sub_fetch(&hidden_descriptors, 1, __ATOMIC_RELEASE);
+    return hidden;
+}
+
+void descriptor_close_own(int fd) {
+    if (descriptor_is_hidden(fd) && fd > LOAD(next_hidden))
+        STORE(next_hidden, fd);
+    descriptor_disown(fd);
+    SYS(close, fd);
 }

@@ -11,8 +11,15 @@ enum descriptor_kind {
     KIND_LISTENER,         /* its connections are plain TCP */
     KIND_SPECIAL_LISTENER, /* its connections are anything else */
     KIND_FILE,             /* a regular file with contents */
-    KIND_HIDDEN,           /* Ferry's own; to the program it is not open */
+    KIND_POLLER,           /* an epoll set that this process made */
+    /* The rest are Ferry's own. */
+    KIND_LENT,   /* stands in for a kept file that the program has open */
+    KIND_SPARE,  /* ...or had open */
+    KIND_HIDDEN, /* far above the program's numbers */
+    KIND_KEPT,   /* ...and open for reading a regular file */
 };
+
+enum nodelay { NODELAY_UNKNOWN, NODELAY_OFF, NODELAY_ON };
 
 /* The lock of `owner` guards the rest. Reads without it are hints, except that `held` is cleared
  * after `troubled` is set. */
@@ -21,6 +28,7 @@ struct connection {
     struct backlog *backlog;  /* what the kernel would not take at a flush */
     struct epoll_event watch; /* its one registration, if epoll_fd is not -1 */
     int epoll_fd;
+    uint32_t epoll_serial;
     int error;           /* met at a flush and not yet reported */
     int room;            /* bytes of send buffer that are known to be free */
     uint32_t generation; /* holdable only while this is the process's */
@@ -28,15 +36,34 @@ struct connection {
     uint16_t segment;    /* maximum segment size, or 0 if not asked yet */
     bool held;           /* the owner has an entry for it */
     bool troubled;       /* it has a backlog or an error */
+    uint8_t nodelay;
     bool nonblocking;
+    bool other_flags;   /* of F_SETFL */
     bool corked;        /* as the program believes */
     bool kernel_corked; /* as the kernel does */
     bool kernel_more;   /* the kernel's last send had MSG_MORE */
     bool push_owed;     /* ...and the program's last did not */
 };
 
+/* What its connections start with. */
+struct listener {
+    int first_room;
+    uint8_t nodelay;
+};
+
+struct poller {
+    uint32_t serial;
+    uint32_t generation; /* as for a connection */
+};
+
 struct descriptor {
     uint8_t kind;
+    union {
+        struct listener listener;
+        struct poller poller;
+        struct file *file; /* for KIND_KEPT */
+    };
+    /* Not in the union: its owner stays valid, for whoever still has a pointer to it. */
     struct connection connection;
 };
 
@@ -77,9 +104,26 @@ bool descriptor_set_kind(int fd, enum descriptor_kind kind);
 /* The first descriptor from `fd` on that is not unknown, or -1. */
 int descriptor_next_known(unsigned fd);
 
-extern int hidden_descriptors;
+static inline bool descriptor_is_hidden(int fd) {
+    return descriptor_kind(fd) >= KIND_HIDDEN;
+}
+
+/* How many are Ferry's own. */
+extern int own_descriptors;
+
+#define HIDDEN_MARGIN 8 /* kept between the program's numbers and those */
+
+/* No hidden one has been lower, since there last were none. */
+extern int lowest_hidden;
+
+/* Marks what a call has returned as Ferry's own. Returns it, or -1. */
+int descriptor_own(long fd, enum descriptor_kind kind);
+void descriptor_disown(int fd);
 
 /* Copies `fd` to a number far above the program's. Returns that, or -1. */
 int descriptor_hide_copy(int fd);
 
-void descriptor_close_hidden(int fd);
+/* Moves what a call has returned there. */
+int descriptor_hide(long fd);
+
+void descriptor_close_own(int fd);

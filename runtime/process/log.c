@@ -15,17 +15,14 @@ static int log_fd = -1;
 static char line[256];
 
 void log_open(const char *path) {
-    long fd = SYS(openat, AT_FDCWD, path,
-                  O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
-    if (fd < 0)
-        return;
-    log_fd = descriptor_hide_copy((int)fd);
-    SYS(close, fd);
+    log_fd = descriptor_hide(SYS(openat, AT_FDCWD, path,
+                                 O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+                                 0666));
 }
 
 static void replace(int fd) {
     if (log_fd >= 0)
-        descriptor_close_hidden(log_fd);
+        descriptor_close_own(log_fd);
     STORE(log_fd, fd);
 }
 

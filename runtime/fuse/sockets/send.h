@@ -1,9 +1,10 @@
 /* Decides what becomes of a send or a cork on a connection. */
 #pragma once
 
-#include "fuse/executor.h"
+#include "fuse/sockets/executor.h"
 
 extern void (*before_holding)(void);
+extern bool every_socket_has_low_water_mark;
 
 /* Any call that writes to the connection `fd`. */
 long send_call(const struct call *call, struct connection *connection, int fd);

@@ -1,7 +1,7 @@
-#include "fuse/executor.h"
+#include "fuse/sockets/executor.h"
 
-#include "fuse/faults.h"
-#include "fuse/trouble.h"
+#include "fuse/sockets/faults.h"
+#include "fuse/sockets/trouble.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -142,6 +142,11 @@ void flush_all(void) {
     for (struct executor *executor = LOAD(executors); executor; executor = executor->next)
         if (LOAD(executor->count))
             executor_flush(executor);
+}
+
+void flush_all_strictly(void) {
+    for (struct executor *executor = LOAD(executors); executor; executor = executor->next)
+        executor_flush(executor);
 }
 
 void connection_flush(struct connection *connection) {

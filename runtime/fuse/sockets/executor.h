@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/lock.h"
-#include "fuse/history.h"
+#include "fuse/sockets/history.h"
 #include "process/descriptors.h"
 #include "table/table.h"
 
@@ -85,7 +85,11 @@ static inline void flush_own(void) {
 /* The same, but keeps what the kernel too would be keeping back, under a cork or MSG_MORE. */
 void flush_own_uncorked(void);
 
+/* Skips the executors that seem empty, which is enough for what this thread can know of. */
 void flush_all(void);
+
+/* Takes every executor's lock. */
+void flush_all_strictly(void);
 
 /* Sends whatever any thread holds for the connection. */
 void connection_flush(struct connection *connection);

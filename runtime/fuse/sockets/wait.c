@@ -1,7 +1,9 @@
-#include "fuse/wait.h"
+#include "fuse/sockets/wait.h"
 
-#include "fuse/connections.h"
-#include "fuse/trouble.h"
+#include "fuse/sockets/accept.h"
+#include "fuse/sockets/connections.h"
+#include "fuse/sockets/input.h"
+#include "fuse/sockets/trouble.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -38,6 +40,7 @@ static void notice_failures(const struct call *call, long ready) {
         for (long i = 0; i < ready; i++)
             events |= reported[i].events;
     }
+    wait_was_eventful = is_select(call) || (events & (FAILED | POLLRDHUP | POLLPRI));
     if (UNLIKELY(events & FAILED))
         __atomic_add_fetch(&connection_doubt, 1, __ATOMIC_RELEASE);
 }
@@ -165,6 +168,7 @@ long wait_call(const struct call *call) {
     bool flushed = holds_output();
     if (own_executor)
         history_interrupt(&own_executor->history);
+    accepts_since_wait = 0;
     flush_own();
     bool troubled = any_trouble();
     long ready = troubled ? wait_in_trouble(call) : call_pass(call);

@@ -1,4 +1,4 @@
-#include "fuse/faults.h"
+#include "fuse/sockets/faults.h"
 
 /* SplitMix64. */
 uint64_t faults_random(void) {

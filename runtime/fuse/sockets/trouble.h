@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "fuse/executor.h"
+#include "fuse/sockets/executor.h"
 
 extern int troubled_connections;
 

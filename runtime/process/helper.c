@@ -1,8 +1,7 @@
-#include "fuse/helper.h"
+#include "process/helper.h"
 
-#include "control/host.h"
-#include "fuse/executor.h"
-#include "fuse/trouble.h"
+#include "base/call.h"
+#include "base/lock.h"
 #include "process/log.h"
 #include "process/process.h"
 
@@ -10,18 +9,16 @@
 #include <sched.h>
 #include <time.h>
 
-#define TICK_NS (8 * MILLISECOND) /* the contract allows 10 */
 #define STACK_BYTES (32 * 1024L)
 
 /* A tick costs about as much as three holds save, so a lighter load does better without. */
 #define CHANCES_TO_START 32
 #define START_WINDOW_NS (100 * MILLISECOND)
-#define HOLDS_TO_GO_ON 16
-#define TICKS_PER_REVIEW 16
 #define RETRY_NS SECOND
 
+const struct helper_duties *helper_duties;
 bool helper_running;
-int holding_pauses;
+int helper_pauses;
 
 static struct lock lock; /* for starting and stopping */
 static int thread_id;    /* the kernel clears it when the thread ends */
@@ -32,27 +29,8 @@ static unsigned chances;
 static long window_start;
 static long next_attempt;
 
-static void flush_every_executor(void) {
-    for (struct executor *executor = LOAD(executors); executor; executor = executor->next)
-        executor_flush(executor);
-}
-
-static unsigned long tick(void) {
-    unsigned long holds = 0;
-    for (struct executor *executor = LOAD(executors); executor; executor = executor->next) {
-        holds += LOAD(executor->holds);
-        if (!LOAD(executor->count))
-            continue;
-        lock_take(&executor->lock);
-        COUNT_MANY(late_flushes, executor->count > 0);
-        executor_flush_locked(executor);
-        lock_release(&executor->lock);
-    }
-    return holds;
-}
-
 static bool sleep_until_tick(void) {
-    const struct timespec time = {0, TICK_NS};
+    const struct timespec time = {0, HELPER_TICK_NS};
     SYS(futex, &stop_asked, FUTEX_WAIT_PRIVATE, 0, &time);
     return !LOAD(stop_asked);
 }
@@ -60,20 +38,13 @@ static bool sleep_until_tick(void) {
 static void run(void) {
     thread_counters = &unread_counters;
     counters_claim();
-    unsigned long reviewed = tick();
     for (unsigned ticks = 1; sleep_until_tick(); ticks++) {
-        unsigned long holds = tick();
-        bool drained = trouble_drain_all();
-        if (ticks % TICKS_PER_REVIEW)
-            continue;
-        bool busy = holds - reviewed >= (settings.test_eager ? 1 : HOLDS_TO_GO_ON);
-        reviewed = holds;
+        helper_duties->tick();
         /* The starter may not have set helper_running yet. */
-        if (busy || !drained || !LOAD(helper_running))
+        if (ticks % HELPER_TICKS_PER_REVIEW || helper_duties->review() || !LOAD(helper_running))
             continue;
         __atomic_store_n(&helper_running, false, __ATOMIC_SEQ_CST);
-        flush_every_executor();
-        if (trouble_drain_all())
+        if (helper_duties->finish())
             break;
         STORE(helper_running, true);
     }
@@ -115,32 +86,30 @@ static bool load_is_heavy(void) {
 static void start(void) {
     if (next_attempt && monotonic_ns() < next_attempt)
         return;
-    const char *obstacle = NULL;
-    if (host_has_low_water_mark())
-        obstacle = "net.ipv4.tcp_notsent_lowat is set";
-    else if (!start_thread())
-        obstacle = "the helper thread could not start";
-    STORE(helper_running, !obstacle);
-    next_attempt = obstacle ? monotonic_ns() + RETRY_NS : 0;
-    log_line(obstacle ? "nothing is held, because " : "holding starts", obstacle ? obstacle : "");
+    helper_duties->prepare();
+    bool started = start_thread();
+    STORE(helper_running, started);
+    next_attempt = started ? 0 : monotonic_ns() + RETRY_NS;
+    log_line(started ? "holding starts"
+                     : "nothing is held, because the helper thread could not start",
+             "");
 }
 
 bool helper_start_if_busy(void) {
-    if (LOAD(holding_pauses) || !lock_try(&lock))
+    if (LOAD(helper_pauses) || !lock_try(&lock))
         return false;
-    if (!LOAD(holding_pauses) && !LOAD(thread_id) && load_is_heavy())
+    if (!LOAD(helper_pauses) && !LOAD(thread_id) && load_is_heavy())
         start();
     lock_release(&lock);
-    return helper_allows_holding();
+    return helper_on_duty();
 }
 
-void holding_pause(void) {
-    __atomic_add_fetch(&holding_pauses, 1, __ATOMIC_SEQ_CST);
-    flush_every_executor();
+void helper_pause(void) {
+    __atomic_add_fetch(&helper_pauses, 1, __ATOMIC_SEQ_CST);
 }
 
-void holding_resume(void) {
-    __atomic_sub_fetch(&holding_pauses, 1, __ATOMIC_SEQ_CST);
+void helper_resume(void) {
+    __atomic_sub_fetch(&helper_pauses, 1, __ATOMIC_SEQ_CST);
 }
 
 void helper_stop(void) {
@@ -162,5 +131,5 @@ void helper_stop(void) {
 void helper_forked(void) {
     lock = (struct lock){0};
     helper_running = false;
-    holding_pauses = thread_id = last_thread_id = 0;
+    helper_pauses = thread_id = last_thread_id = 0;
 }

@@ -1,5 +1,6 @@
-#include "fuse/payload.h"
+#include "fuse/sockets/payload.h"
 
+#include "fuse/files/files.h"
 #include "process/process.h"
 
 #include <fcntl.h>
@@ -72,7 +73,7 @@ static bool is_file(int fd) {
     struct stat status = {0};
     if (descriptor_kind(fd) == KIND_UNKNOWN && !SYS(newfstatat, fd, "", &status, AT_EMPTY_PATH))
         payload_note_file(fd, &status);
-    return descriptor_kind(fd) == KIND_FILE;
+    return descriptor_kind(fd) == KIND_FILE || descriptor_kind(fd) == KIND_KEPT;
 }
 
 static long stage_file(struct payload *payload, long offset_address, char *to) {
@@ -85,7 +86,9 @@ static long stage_file(struct payload *payload, long offset_address, char *to) {
         payload->position = SYS(lseek, fd, 0, SEEK_CUR);
     else if (!FETCH(payload->position, offset_address) || !PUT(offset_address, payload->position))
         return PAYLOAD_AWKWARD;
-    long length = SYS(pread64, fd, to, payload->size, payload->position);
+    long length = descriptor_kind(fd) == KIND_KEPT
+                      ? files_read(fd, to, payload->size, payload->position)
+                      : SYS(pread64, fd, to, payload->size, payload->position);
     return length > 0 ? length : PAYLOAD_AWKWARD;
 }
 

@@ -1,7 +1,7 @@
-/* Follows a connection from accept to close, through every call that bears on its held output. */
+/* Whether a connection is this process's alone, and how it ends. */
 #pragma once
 
-#include "fuse/executor.h"
+#include "fuse/sockets/executor.h"
 
 /* A connection is holdable while its generation is this one. Raising it disowns them all. */
 extern uint32_t connection_generation;
@@ -14,8 +14,6 @@ static inline bool connection_holdable(const struct connection *connection) {
     return LOAD(connection->generation) == LOAD(connection_generation);
 }
 
-long connections_accept(const struct call *call);
-
 /* Before the descriptor's number is closed or replaced. True if the socket is then fit for nothing
  * else. */
 bool descriptor_forget(int fd);
@@ -23,12 +21,7 @@ bool descriptor_forget(int fd);
 /* Before the socket gets a second descriptor, or changes in a way that Ferry does not follow. */
 void connection_disown(int fd);
 
-long connection_receive(const struct call *call, struct connection *connection);
-long connection_set_option(const struct call *call, struct connection *connection);
-long connection_get_option(const struct call *call, struct connection *connection);
 long connection_shutdown(const struct call *call, struct connection *connection);
-long connection_control(const struct call *call, struct connection *connection); /* fcntl, ioctl */
-long connection_watch(const struct call *call, struct connection *connection);   /* epoll_ctl */
 
 /* Before any other call on it. */
 void connection_touch(struct connection *connection);

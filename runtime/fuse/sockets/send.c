@@ -1,16 +1,17 @@
-#include "fuse/send.h"
+#include "fuse/sockets/send.h"
 
-#include "fuse/connections.h"
-#include "fuse/faults.h"
-#include "fuse/helper.h"
-#include "fuse/payload.h"
-#include "fuse/trouble.h"
+#include "fuse/sockets/connections.h"
+#include "fuse/sockets/faults.h"
+#include "fuse/sockets/payload.h"
+#include "fuse/sockets/trouble.h"
+#include "process/helper.h"
 #include "process/process.h"
 
 #include <linux/sock_diag.h>
 #include <sys/socket.h>
 
 void (*before_holding)(void);
+bool every_socket_has_low_water_mark;
 
 /* At most this much of the send buffer goes to a send, with the kernel's own records. */
 static long buffer_cost(long length) {
@@ -66,7 +67,7 @@ static struct entry *open_entry(struct executor *executor, struct connection *co
     if (!entry && executor->count &&
         (connection->held || executor->count == TABLE_CALLS || !batches()))
         executor_flush_locked(executor);
-    if (!helper_allows_holding() || !connection_holdable(connection) || connection->troubled ||
+    if (!helper_on_duty() || !connection_holdable(connection) || connection->troubled ||
         !is_open(connection, fd))
         return NULL;
     if (!entry) {
@@ -87,6 +88,10 @@ static bool may_hold(struct executor *executor, const struct connection *connect
     }
     if (!helper_ready()) {
         COUNT(declined_light_load);
+        return false;
+    }
+    if (UNLIKELY(every_socket_has_low_water_mark)) {
+        COUNT(declined_socket);
         return false;
     }
     if (UNLIKELY(!executor->guarded)) {
@@ -146,7 +151,7 @@ static bool lead_in(struct executor *executor, struct connection *connection, in
         connection->push_owed = true;
         STORE(connection->held, true);
         STORE(executor->count, 1);
-        if (!helper_allows_holding() || connection->troubled)
+        if (!helper_on_duty() || connection->troubled)
             executor_flush_locked(executor);
     }
     lock_release(&executor->lock);

@@ -18,9 +18,13 @@ struct history {
 };
 
 /* Confidence grows slowly and falls fast, since a wrong guess delays a reply. */
+static inline void history_learn(uint8_t *confidence, bool came_true) {
+    *confidence = came_true ? SMALLER(*confidence + 1, HISTORY_MOST) : *confidence / 2;
+}
+
 static inline void history_settle(struct history *history, bool joined) {
     if (history->last)
-        *history->last = joined ? SMALLER(*history->last + 1, HISTORY_MOST) : *history->last / 2;
+        history_learn(history->last, joined);
     history->last = NULL;
 }
 

@@ -1,7 +1,7 @@
-#include "fuse/trouble.h"
+#include "fuse/sockets/trouble.h"
 
 #include "control/host.h"
-#include "fuse/faults.h"
+#include "fuse/sockets/faults.h"
 #include "process/log.h"
 
 #include <netinet/in.h>
@@ -85,7 +85,7 @@ static void end_backlog(struct connection *connection, int fd) {
         connection->error = 0;
     update_mark(connection, fd);
     if (orphan)
-        descriptor_close_hidden(fd);
+        descriptor_close_own(fd);
 }
 
 static bool is_lack_of_room(long result) {

@@ -1,7 +1,7 @@
 /* The bytes that a sending call names. */
 #pragma once
 
-#include "fuse/executor.h"
+#include "fuse/sockets/executor.h"
 
 #include <sys/stat.h>
 

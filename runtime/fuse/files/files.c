@@ -1,0 +1,302 @@
+#include "fuse/files/files.h"
+
+#include "control/host.h"
+#include "fuse/files/loans.h"
+#include "fuse/files/mappings.h"
+#include "fuse/files/notifier.h"
+#include "fuse/files/paths.h"
+#include "process/descriptors.h"
+#include "process/helper.h"
+#include "process/log.h"
+#include "process/process.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#define KERNEL_O_LARGEFILE 0100000
+#define KEEPABLE_FLAGS (O_NONBLOCK | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | KERNEL_O_LARGEFILE)
+#define STAT_FLAGS (AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT)
+
+/* An unused entry goes after 0.8 to 0.9 s, so that its file system can be unmounted. */
+#define IDLE_REVIEWS 6
+#define RECENT_PATHS 4096
+#define READS_BEFORE_VIEW 8
+
+/* Credit. An entry costs about this many calls over its life, and an open saves two. */
+#define ENTRY_COST 10
+#define FIRST_CREDIT 2048
+#define CREDIT_PER_REVIEW 64
+#define MOST_CREDIT (ENTRY_COST * MOST_FILES)
+
+bool files_wanted;
+static bool opens_refused;
+static bool all_refused;
+static bool started; /* since everything was last given back */
+static uint16_t recent[RECENT_PATHS];
+static unsigned reviews;
+
+static bool read_lookup(const struct call *call, struct lookup *lookup) {
+    const long *arg = call->arg;
+    bool at = call->number == SYS_openat || call->number == SYS_newfstatat;
+    int flags = 0;
+    if (call->number == SYS_open || call->number == SYS_openat) {
+        flags = (int)arg[at + 1];
+        if ((flags & ~KEEPABLE_FLAGS) || LOAD(opens_refused))
+            return false;
+    } else {
+        flags = at ? (int)arg[3] : call->number == SYS_lstat ? AT_SYMLINK_NOFOLLOW : 0;
+        if (flags & ~STAT_FLAGS)
+            return false;
+        flags = O_PATH | O_CLOEXEC | (flags & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0);
+    }
+    return lookup_make(lookup, (const char *)arg[at], flags) &&
+           (!at || (int)arg[0] == AT_FDCWD || lookup->path[0] == '/');
+}
+
+/* Whether the path was looked up within about the last half second. */
+static bool is_repeated(const struct lookup *lookup) {
+    uint16_t *slot = &recent[lookup->hash % RECENT_PATHS];
+    uint16_t mark = (uint16_t)((lookup->hash >> 48) + reviews / 4);
+    bool repeated = *slot == mark || *slot == (uint16_t)(mark - 1);
+    *slot = mark;
+    return repeated;
+}
+
+static bool start(void) {
+    if (!started && host_confines_process()) {
+        log_line("no files are kept, because ", "a security module watches this process");
+        STORE(all_refused, true);
+        return false;
+    }
+    if (!started)
+        files_credit = FIRST_CREDIT;
+    STORE(started, true);
+    return true;
+}
+
+static struct file *admit(const struct lookup *lookup) {
+    if (!is_repeated(lookup) || !helper_ready() || !start())
+        return NULL;
+    struct file *file = files_credit >= ENTRY_COST ? cache_add(lookup) : NULL;
+    if (file) {
+        files_credit -= ENTRY_COST;
+        paths_watch(file);
+    } else {
+        COUNT(declined_files);
+    }
+    return file;
+}
+
+static struct file_identity identity_of(const struct stat *status) {
+    return (struct file_identity){status->st_dev, status->st_ino, status->st_ctim};
+}
+
+static bool is_unchanged(const struct file *file) {
+    static struct stat status;
+    if (SYS(newfstatat, AT_FDCWD, file->lookup.path, &status,
+            file->lookup.flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0))
+        return false;
+    const struct file_identity *known = &file->identity;
+    return status.st_dev == known->device && status.st_ino == known->inode &&
+           status.st_ctim.tv_sec == known->changed.tv_sec &&
+           status.st_ctim.tv_nsec == known->changed.tv_nsec;
+}
+
+/* A change within the same tick of the file system's clock would leave the time as it is. */
+static bool has_settled(const struct timespec *changed) {
+    struct timespec now = {0};
+    SYS(clock_gettime, CLOCK_REALTIME, &now);
+    long age = SMALLER(now.tv_sec - changed->tv_sec, 10) * SECOND + now.tv_nsec - changed->tv_nsec;
+    return age > (changed->tv_nsec ? 20 * MILLISECOND : 2 * SECOND);
+}
+
+/* Returns false if the kernel must be asked. */
+static bool answer(struct file *file, const struct call *call, long *result) {
+    if (file->missing) {
+        COUNT(misses_saved);
+        *result = -ENOENT;
+    } else if (file->fd < 0 || file->given) {
+        return false;
+    } else if (file->lookup.flags & O_PATH) {
+        COUNT(stats_saved);
+        *result = SYS(fstat, file->fd, call->arg[call->number == SYS_newfstatat ? 2 : 1]);
+    } else if (file->trust == TRUST_STAT && !is_unchanged(file)) {
+        COUNT(files_invalidated);
+        cache_drop(file);
+        return false;
+    } else if ((*result = loans_lend(file)) < 0) {
+        return false;
+    } else {
+        COUNT(opens_saved);
+        files_credit++;
+    }
+    files_credit = SMALLER(files_credit + 1, MOST_CREDIT);
+    file->idle_reviews = 0;
+    return true;
+}
+
+static void keep_opened(struct file *file, int fd) {
+    static struct stat status;
+    if (SYS(fstat, fd, &status) || !S_ISREG(status.st_mode) ||
+        (file->trust == TRUST_STAT && !paths_is_local(fd))) {
+        file->trust = TRUST_NONE;
+    } else if (file->trust == TRUST_WATCHES || has_settled(&status.st_ctim)) {
+        file->identity = identity_of(&status);
+        files_credit -= 2;
+        loans_adopt(file, fd);
+    }
+}
+
+/* The entry was watched before the call, and nothing has changed since. So the result holds. */
+static void learn(struct file *file, long result) {
+    if (result == -ENOENT && file->trust == TRUST_WATCHES)
+        file->missing = true;
+    else if (result >= 0 && (file->lookup.flags & O_PATH))
+        file->fd = descriptor_hide(SYS(openat, AT_FDCWD, file->lookup.path, file->lookup.flags));
+    else if (result >= 0 && !opens_refused)
+        keep_opened(file, (int)result);
+}
+
+static bool may_keep(void) {
+    return process_accelerates() && !LOAD(helper_pauses) && !LOAD(all_refused);
+}
+
+static __attribute__((noinline)) long look_up(const struct call *call,
+                                              long (*plainly)(const struct call *)) {
+    struct lookup lookup;
+    /* A thread that finds the lock taken is quicker on its own. */
+    if (!read_lookup(call, &lookup) || !lock_try(&files_lock))
+        return plainly(call);
+    long result = 0;
+    struct file *file = NULL;
+    if (may_keep() && (file = cache_find(&lookup))) {
+        paths_catch_up();
+        if (!file->serial)
+            file = NULL;
+    } else if (may_keep()) {
+        file = admit(&lookup);
+    }
+    if (file && answer(file, call, &result)) {
+        lock_release(&files_lock);
+        return result;
+    }
+    uint32_t serial =
+        file && file->trust != TRUST_NONE && file->fd < 0 && files_credit > 0 ? file->serial : 0;
+    lock_release(&files_lock);
+
+    result = plainly(call);
+    if (serial && may_keep() && lock_try(&files_lock)) {
+        paths_catch_up();
+        file = may_keep() ? cache_find(&lookup) : NULL;
+        if (file && file->serial == serial && file->fd < 0 && !file->users)
+            learn(file, result);
+        lock_release(&files_lock);
+    }
+    return result;
+}
+
+long files_look_up(const struct call *call, long (*plainly)(const struct call *)) {
+    bool wanted = (LOAD(files_wanted) || settings.test_eager) && ENABLED(lookups) && may_keep();
+    return wanted ? look_up(call, plainly) : plainly(call);
+}
+
+/* A view knows the size that the file had. If that has changed, the event is there by now. */
+static bool view_is_current(const struct file *file) {
+    lock_take(&files_lock);
+    paths_catch_up();
+    bool current = file->serial;
+    lock_release(&files_lock);
+    return current;
+}
+
+long files_read(int kept, char *to, size_t size, long position) {
+    struct file *file = descriptor_find(kept)->file;
+    const char *view = LOAD(file->view);
+    if (view && (size_t)position <= file->view_bytes && size <= file->view_bytes - position &&
+        guarded_copy(to, view + position, size) && view_is_current(file)) {
+        COUNT(file_reads_saved);
+        return (long)size;
+    }
+    if (file->reads < READS_BEFORE_VIEW && ++file->reads == READS_BEFORE_VIEW) {
+        lock_take(&files_lock);
+        if (file->serial && !file->view && paths_watch_contents(file))
+            mappings_make_view(file);
+        lock_release(&files_lock);
+    }
+    return SYS(pread64, kept, to, size, position);
+}
+
+void files_changed_directory(void) {
+    __atomic_add_fetch(&working_directory, 1, __ATOMIC_RELEASE);
+}
+
+/* Leaves the spare alone: the helper could close it just as the program asks for a number. */
+static void give_back_all(void) {
+    notifier_close();
+    paths_forget_all();
+    loans_close_stand_in();
+    cache_trim();
+    STORE(started, false);
+}
+
+void files_clear(bool closing_rings) {
+    lock_take(&files_lock);
+    loans_recall_locked();
+    give_back_all();
+    if (closing_rings)
+        notifier_close_all();
+    lock_release(&files_lock);
+}
+
+void files_refuse_opens(void) {
+    if (!__atomic_exchange_n(&opens_refused, true, __ATOMIC_SEQ_CST))
+        files_clear(false);
+}
+
+void files_refuse_all(void) {
+    STORE(all_refused, true);
+}
+
+bool files_review(void) {
+    if (!lock_try(&files_lock))
+        return true;
+    reviews++;
+    paths_catch_up();
+    /* Changes nearby cost more than the look-ups save. */
+    if (files_credit < -FIRST_CREDIT) {
+        paths_forget_all();
+        files_credit = -FIRST_CREDIT;
+    }
+    files_credit += CREDIT_PER_REVIEW;
+    cache_drop_idle(IDLE_REVIEWS);
+    /* Closing inotify takes milliseconds, so it waits until no output can be held. */
+    if (!files_in_cache && !LOAD(helper_running))
+        give_back_all();
+    bool keeps = files_in_cache;
+    lock_release(&files_lock);
+    return keeps;
+}
+
+void files_before_fork(void) {
+    lock_take(&files_lock);
+    loans_recall_locked();
+}
+
+void files_after_fork(void) {
+    lock_release(&files_lock);
+}
+
+void files_forked(void) {
+    notifier_forked();
+    give_back_all();
+    opens_refused = all_refused = files_wanted = false;
+    lock_release(&files_lock);
+}
+
+void files_thread_end(void) {
+    if (!LOAD(own_descriptors))
+        return;
+    lock_take(&files_lock);
+    notifier_thread_end();
+    lock_release(&files_lock);
+}

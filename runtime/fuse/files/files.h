@@ -1,0 +1,34 @@
+/* Saves repeated look-ups of unchanged files. All of these take files_lock themselves. */
+#pragma once
+
+#include "base/call.h"
+
+/* Only a server keeps files: it has accepted a connection. */
+extern bool files_wanted;
+
+/* open, openat, stat, lstat and newfstatat. `plainly` makes a call that cannot be saved. */
+long files_look_up(const struct call *call, long (*plainly)(const struct call *));
+
+/* pread, for a kept descriptor that is in use. */
+long files_read(int kept, char *to, size_t size, long position);
+
+void files_changed_directory(void);
+
+/* For good, because the program could tell that a file stays open, or that an open is skipped. */
+void files_refuse_opens(void);
+
+/* For good, because the program's threads may not all see the same files. */
+void files_refuse_all(void);
+
+/* Gives everything back. With `closing_rings`, down to the last descriptor. */
+void files_clear(bool closing_rings);
+
+/* The helper's review. True while anything is kept. */
+bool files_review(void);
+
+/* The lock is held from the first to one of the other two. */
+void files_before_fork(void);
+void files_after_fork(void);
+void files_forked(void);
+
+void files_thread_end(void);

@@ -1,0 +1,238 @@
+#include "fuse/files/loans.h"
+
+#include "fuse/files/mappings.h"
+#include "process/descriptors.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#define MOST_LOANS 64
+
+struct loan {
+    struct file *file;
+    int fd;
+    bool outranked; /* a lower number may have come free */
+};
+
+static struct loan loans[MOST_LOANS];
+static unsigned loan_count;
+static int spare = -1;
+static int stand_in = -1; /* hidden; every stand-in is a copy of it */
+
+static void outrank(int closed) {
+    for (unsigned i = 0; i < loan_count; i++)
+        loans[i].outranked |= loans[i].fd > closed;
+}
+
+static void close_stand_in_at(int fd) {
+    descriptor_close_own(fd);
+    outrank(fd);
+}
+
+static void release_spare(void) {
+    if (spare >= 0)
+        close_stand_in_at(spare);
+    STORE(spare, -1);
+}
+
+/* No call can read, write or wait on this. */
+static bool has_stand_in(void) {
+    if (stand_in < 0)
+        stand_in = descriptor_hide(SYS(openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC));
+    return stand_in >= 0;
+}
+
+void loans_close_stand_in(void) {
+    if (stand_in >= 0)
+        descriptor_close_own(stand_in);
+    stand_in = -1;
+}
+
+static void begin_loan(struct file *file, int fd, bool outranked) {
+    loans[loan_count] = (struct loan){file, fd, outranked};
+    STORE(loan_count, loan_count + 1);
+    file->lent = true;
+    file->users++;
+    descriptor_set_kind(fd, KIND_LENT);
+}
+
+static void leave(struct file *file) {
+    if (--file->users == 0 && UNLIKELY(file->given || !file->serial))
+        cache_release(file);
+}
+
+static void end_loan(struct loan *loan) {
+    struct file *file = loan->file;
+    *loan = loans[loan_count - 1];
+    STORE(loan_count, loan_count - 1);
+    file->lent = false;
+    leave(file);
+}
+
+int loans_lend(struct file *file) {
+    /* Two opens may not share an offset. */
+    if (file->users || loan_count == MOST_LOANS ||
+        (file->moved && SYS(lseek, file->fd, 0, SEEK_SET)))
+        return -1;
+    file->moved = false;
+    int fd = spare;
+    if (UNLIKELY(fd < 0)) {
+        fd = has_stand_in() ? descriptor_own(SYS(fcntl, stand_in, F_DUPFD_CLOEXEC, 0), KIND_LENT)
+                            : -1;
+        if (fd < 0)
+            return -1;
+    }
+    STORE(spare, -1);
+    begin_loan(file, fd, false);
+    return fd;
+}
+
+void loans_adopt(struct file *file, int fd) {
+    if (loan_count == MOST_LOANS || !descriptor_make(fd) || !has_stand_in())
+        return;
+    int kept = descriptor_hide_copy(fd);
+    if (kept < 0)
+        return;
+    if (SYS(dup3, stand_in, fd, O_CLOEXEC) < 0) {
+        descriptor_close_own(kept);
+        return;
+    }
+    descriptor_find(kept)->file = file;
+    descriptor_set_kind(kept, KIND_KEPT);
+    file->fd = kept;
+    /* Another thread may have closed a lower number since the open. */
+    begin_loan(file, descriptor_own(fd, KIND_LENT), true);
+}
+
+static void recall(struct loan *loan) {
+    SYS(dup3, loan->file->fd, loan->fd, loan->file->lookup.flags & O_CLOEXEC);
+    descriptor_disown(loan->fd);
+    loan->file->given = true;
+    files_credit -= 2;
+    end_loan(loan);
+}
+
+void loans_recall_locked(void) {
+    while (loan_count)
+        recall(&loans[0]);
+    release_spare();
+}
+
+void loans_recall_all(void) {
+    if (!LOAD(loan_count))
+        return;
+    lock_take(&files_lock);
+    while (loan_count)
+        recall(&loans[0]);
+    lock_release(&files_lock);
+}
+
+void loans_release_spare(void) {
+    if (LOAD(spare) < 0)
+        return;
+    lock_take(&files_lock);
+    release_spare();
+    lock_release(&files_lock);
+}
+
+void loans_note_closed(int fd) {
+    if (!LOAD(own_descriptors))
+        return;
+    lock_take(&files_lock);
+    outrank(fd);
+    if (fd < spare)
+        release_spare();
+    lock_release(&files_lock);
+}
+
+static void give_back(struct loan *loan) {
+    int fd = loan->fd;
+    bool lowest = !loan->outranked && (spare < 0 || fd < spare);
+    end_loan(loan);
+    if (UNLIKELY(spare > fd))
+        release_spare();
+    if (UNLIKELY(!lowest)) {
+        close_stand_in_at(fd);
+        return;
+    }
+    descriptor_set_kind(fd, KIND_SPARE);
+    STORE(spare, fd);
+}
+
+enum use { USE_RECALLS, USE_LOOKS, USE_READS, USE_MOVES };
+
+static bool names_no_path(long path, long flags) {
+    char first = 0;
+    return (flags & AT_EMPTY_PATH) && FETCH(first, path) && !first;
+}
+
+static enum use use_of(const struct call *call, int argument) {
+    switch (call->number) {
+    case SYS_fstat:
+        return USE_LOOKS;
+    case SYS_newfstatat:
+        return names_no_path(call->arg[1], call->arg[3]) ? USE_LOOKS : USE_RECALLS;
+    case SYS_statx:
+        return names_no_path(call->arg[1], call->arg[2]) ? USE_LOOKS : USE_RECALLS;
+    case SYS_pread64:
+    case SYS_preadv:
+    case SYS_fadvise64:
+        return USE_READS;
+    case SYS_mmap:
+        return call->arg[2] & PROT_EXEC ? USE_RECALLS : USE_READS;
+    case SYS_read:
+    case SYS_readv:
+    case SYS_lseek:
+        return USE_MOVES;
+    case SYS_sendfile:
+        return argument != 1 ? USE_RECALLS : call->arg[2] ? USE_READS : USE_MOVES;
+    default:
+        return USE_RECALLS;
+    }
+}
+
+static long look(struct call *call) {
+    /* glibc's fstat is this longer way round. */
+    if (call->number == SYS_newfstatat && call->arg[3] == AT_EMPTY_PATH)
+        return SYS(fstat, call->arg[0], call->arg[2]);
+    return call_now(call);
+}
+
+long loans_call(const struct call *call, int argument, long (*route)(const struct call *)) {
+    enum use use = use_of(call, argument);
+    lock_take(&files_lock);
+    struct loan *loan = loans;
+    while (loan < loans + loan_count && loan->fd != (int)call->arg[argument])
+        loan++;
+    bool found = loan < loans + loan_count;
+    if (found && call->number == SYS_close) {
+        give_back(loan);
+        lock_release(&files_lock);
+        return 0;
+    }
+    if (!found || use == USE_RECALLS) {
+        if (found)
+            recall(loan);
+        lock_release(&files_lock);
+        return route(call);
+    }
+
+    struct file *file = loan->file;
+    struct call redirected = *call;
+    redirected.arg[argument] = file->fd;
+    long result = 0;
+    if (use == USE_LOOKS) {
+        result = look(&redirected);
+    } else {
+        file->moved |= use == USE_MOVES;
+        file->users++;
+        lock_release(&files_lock);
+        result = call->number == SYS_sendfile ? route(&redirected)
+                 : call->number == SYS_mmap   ? mappings_map(file, &redirected)
+                                              : call_pass(&redirected);
+        lock_take(&files_lock);
+        leave(file);
+    }
+    lock_release(&files_lock);
+    return result;
+}

@@ -1,0 +1,32 @@
+/*
+ * An open that is saved must still return the lowest free number. The kernel holds that number with
+ * a *stand-in*, and calls that name it go to the kept descriptor: the file is *lent*. After the
+ * program's close, the stand-in stays as the *spare* for the next loan, while no lower number is
+ * free. Whatever else could tell the difference first *recalls* the loan, which moves the kept
+ * descriptor to the program's number for good.
+ */
+#pragma once
+
+#include "fuse/files/cache.h"
+
+/* With the lock: the number, or -1. */
+int loans_lend(struct file *file);
+
+/* With the lock: keeps the descriptor that the program has just opened, and lends it back. */
+void loans_adopt(struct file *file, int fd);
+
+/* With the lock. */
+void loans_recall_locked(void);
+void loans_close_stand_in(void);
+
+/* The rest take the lock themselves. */
+
+/* A call whose argument `argument` is a lent number. `route` makes a call as Ferry otherwise would.
+ */
+long loans_call(const struct call *call, int argument, long (*route)(const struct call *));
+
+void loans_recall_all(void);
+void loans_release_spare(void);
+
+/* The program has closed `fd`. */
+void loans_note_closed(int fd);

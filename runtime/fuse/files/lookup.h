@@ -1,0 +1,25 @@
+/* A path as a call names it. */
+#pragma once
+
+#include "base/call.h"
+
+#define PATH_WORDS 28 /* longer paths are not kept */
+
+struct lookup {
+    uint64_t hash;
+    uint32_t flags;     /* of the open; O_PATH for a stat */
+    uint32_t directory; /* for a relative path, which working directory; else 0 */
+    uint32_t words;
+    union {
+        char path[8 * PATH_WORDS];
+        uint64_t path_words[PATH_WORDS]; /* the last one is padded with zeroes */
+    };
+};
+
+/* Raised by each chdir. */
+extern uint32_t working_directory;
+
+/* `path` may be the program's. False if it is unreadable, empty or too long. */
+bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags);
+
+bool lookup_equal(const struct lookup *a, const struct lookup *b);

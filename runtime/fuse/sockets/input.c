@@ -1,0 +1,66 @@
+#include "fuse/sockets/input.h"
+
+#include "fuse/sockets/trouble.h"
+#include "fuse/sockets/watch.h"
+#include "process/process.h"
+
+#include <sys/single_threaded.h>
+#include <sys/socket.h>
+
+THREAD_LOCAL const struct connection *drained_connection;
+THREAD_LOCAL bool wait_was_eventful;
+
+static int receive_flags(const struct call *call) {
+    if (call->number == SYS_recvmsg)
+        return (int)call->arg[2];
+    return call->number == SYS_recvfrom || call->number == SYS_recvmmsg ? (int)call->arg[3] : 0;
+}
+
+/* After a flush has used up the socket's error, the kernel gives a plain end of file. */
+static long receive_failed(const struct call *call, struct connection *connection, long result) {
+    struct executor *owner = connection_lock(connection);
+    STORE(connection->doubt, 0);
+    bool asked_for_nothing =
+        (call->number == SYS_read || call->number == SYS_recvfrom) && !call->arg[2];
+    /* EPIPE means that the peer had ended its stream in good order. */
+    if ((result == 0 || result == -ENOTCONN) && connection->error && connection->error != EPIPE &&
+        !asked_for_nothing)
+        result = -trouble_take_error(connection, (int)call->arg[0]);
+    lock_release(&owner->lock);
+    return result;
+}
+
+static bool is_plain_read(const struct call *call) {
+    return call->arg[2] > 0 && (call->number == SYS_read || (call->number == SYS_recvfrom &&
+                                                             !((int)call->arg[3] & ~MSG_DONTWAIT)));
+}
+
+/* Whatever has arrived since the socket was emptied might as well still be on its way, and the next
+ * wait reports it. Only one read is skipped, so a program that polls gets it at its next try. */
+static bool finds_nothing(const struct call *call, const struct connection *connection) {
+    return is_plain_read(call) && connection->nonblocking && !wait_was_eventful &&
+           __libc_single_threaded && watch_is_level_triggered(connection) &&
+           LOAD(connection->doubt) && !LOAD(connection->troubled) && ENABLED(input) &&
+           process_accelerates();
+}
+
+long input_receive(const struct call *call, struct connection *connection) {
+    bool drained = drained_connection == connection;
+    drained_connection = NULL;
+    if (own_executor && own_executor->history.socket == connection)
+        history_interrupt(&own_executor->history);
+    if (drained && finds_nothing(call, connection)) {
+        COUNT(reads_skipped);
+        return -EAGAIN;
+    }
+    if (holds_output() && !connection->nonblocking && !(receive_flags(call) & MSG_DONTWAIT))
+        flush_own();
+    /* The peer may be waiting for the reply, and the program polling for its answer. */
+    connection_flush(connection);
+    long result = call_pass(call);
+    if (result > 0 && result < call->arg[2] && is_plain_read(call))
+        drained_connection = connection;
+    if (LIKELY(result > 0 || result == -EAGAIN || result == CALL_RESTART))
+        return result;
+    return receive_failed(call, connection, result);
+}
