@@ -26,4 +26,4 @@ target_compile_options(ferry-preload PRIVATE $<$<COMPILE_LANGUAGE:C>:-mgeneral-r
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -msse2)
 target_link_libraries(ferry-preload PRIVATE ferry_freestanding Zydis::Zydis ${URING_ARCHIVE})
 target_link_options(ferry-preload PRIVATE
-  LINKER:-z,initfirst,-z,now,-z,nodelete,-z,defs,--exclude-libs,ALL)
+  LINKER:-z,start-stop-visibility=hidden,-z,initfirst,-z,now,-z,nodelete,-z,defs,--exclude-libs,ALL)

@@ -7,10 +7,6 @@
  */
 #pragma once
 
-/* Not a result: a signal came first. The program makes the call again after its handler. */
-#define CALL_RESTART (-512)
-
-#ifndef __ASSEMBLER__
 #include "base/sys.h"
 
 struct call {
@@ -27,21 +23,18 @@ extern THREAD_LOCAL struct parking parking;
 /* Set once the kernel may interrupt a wait for reasons of Ferry's own. */
 extern bool stray_interrupts;
 
-long interruptible_call(const struct call *call);
-extern const char interruptible_start[], interruptible_end[], interruptible_bail[];
-
 /* Makes the call as it is, unless a signal is parked or arrives before the call takes effect. */
-static inline long call_pass(const struct call *call) {
+static ALWAYS_INLINE long call_pass(const struct call *call) {
     for (;;) {
         COUNT(kernel_entries);
-        long result = interruptible_call(call);
+        long result = arch_syscall_unless(&parking.signal, call->number, call->arg);
         if (LIKELY(result != -EINTR) || parking.signal || !LOAD(stray_interrupts))
             return result;
     }
 }
 
 /* Makes a call that cannot block. */
-static inline long call_now(const struct call *call) {
+static ALWAYS_INLINE long call_now(const struct call *call) {
     const long *arg = call->arg;
     return sys6(call->number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
@@ -65,4 +58,3 @@ void signal_self(int signal);
 
 /* Runs library code, which may use vector registers and much stack. False if out of memory. */
 bool call_library(void (*function)(void *), void *argument);
-#endif

@@ -27,7 +27,7 @@ extern struct counter_slot unread_counters;
 #define COUNT_MANY(name, amount) (thread_counters->count[COUNTER_##name] += (amount))
 #define COUNT(name) COUNT_MANY(name, 1)
 
-static inline long sys6(long number, long a0, long a1, long a2, long a3, long a4, long a5) {
+static ALWAYS_INLINE long sys6(long number, long a0, long a1, long a2, long a3, long a4, long a5) {
     COUNT(kernel_entries);
     return arch_syscall(number, a0, a1, a2, a3, a4, a5);
 }

@@ -32,6 +32,8 @@ enum counter_group {
     X(declined_no_room, GROUP_DECLINED, "sends on a socket that had no room")                    \
     X(declined_socket, GROUP_DECLINED, "sends on a shared, failed or specially set-up socket")   \
     X(declined_light_load, GROUP_DECLINED, "sends under a load too light for holding to pay")    \
+    X(declined_no_helper, GROUP_DECLINED,                                                        \
+      "sends while a limit on threads kept Ferry's helper out")                                  \
     X(sends_held, GROUP_EVENT, "sends that were held")                                           \
     X(flushes, GROUP_EVENT, "sends of held output")                                              \
     X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long") \

@@ -97,6 +97,7 @@ static bool added_calls_pass(void) {
         SYS_tgkill,
         SYS_write,
         SYS_dup3,
+        SYS_recvfrom,
         SYS_epoll_create1,
         SYS_epoll_wait,
         SYS_fstat,

@@ -34,6 +34,8 @@ static long route_past_loans(const struct call *call) {
                                       connection_of((int)call->arg[0])));
     if (reaches || facts.effect == EFFECT_WAIT)
         loans_recall_all();
+    if (call->number == SYS_accept || call->number == SYS_accept4)
+        return loans_make_way(call, route_and_make_room);
     if (reaches || creates)
         loans_release_spare();
     return creates ? route_and_make_room(call) : route_call(call);

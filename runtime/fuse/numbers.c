@@ -15,9 +15,14 @@ static long forget_and_call(const struct call *call, int fd) {
 }
 
 long numbers_close(const struct call *call) {
-    flush_own_uncorked();
-    long result = forget_and_call(call, (int)call->arg[0]);
-    loans_note_closed((int)call->arg[0]);
+    int fd = (int)call->arg[0];
+    struct connection *connection = connection_of(fd);
+    /* Otherwise the connection's own flush takes everything before it along. */
+    if (!connection || !executor_ends_with(connection))
+        flush_own_uncorked();
+    long result = forget_and_call(call, fd);
+    if (result != -EBADF && result != CALL_RESTART)
+        loans_note_closed(fd);
     return result;
 }
 

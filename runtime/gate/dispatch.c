@@ -53,28 +53,24 @@ static enum reason reason_to_retire(const struct call *call) {
     }
 }
 
-/* The calls that a vforked child needs handled too. */
-static bool dispatch_signals_and_exec(struct gate_frame *frame) {
+/* These are all that a vforked child needs handled. `otherwise` makes the rest. */
+static long dispatch_signals_and_exec(struct gate_frame *frame,
+                                      long (*otherwise)(const struct call *)) {
     const struct call *call = &frame->call;
     switch (call->number) {
     case SYS_rt_sigaction:
-        gate_return(frame, actions_change(call));
-        return true;
+        return actions_change(call);
     case SYS_rt_sigprocmask:
-        gate_return(frame, masks_change(call));
-        return true;
+        return masks_change(call);
     case SYS_rt_sigpending:
-        gate_return(frame, masks_pending(call));
-        return true;
+        return masks_pending(call);
     case SYS_rt_sigreturn:
-        masks_return_from_signal(frame);
-        return true;
+        return masks_return_from_signal(frame);
     case SYS_execve:
     case SYS_execveat:
-        gate_return(frame, exec_call(call));
-        return true;
+        return exec_call(call);
     default:
-        return false;
+        return otherwise(call);
     }
 }
 
@@ -82,60 +78,55 @@ static bool is_clone(long number) {
     return number == SYS_clone || number == SYS_clone3 || number == SYS_fork || number == SYS_vfork;
 }
 
-static void dispatch_vforked(struct gate_frame *frame) {
+static long pass(const struct call *call) {
+    return call_pass(call);
+}
+
+static long dispatch_vforked(struct gate_frame *frame) {
     const struct call *call = &frame->call;
     if (thread_mode == THREAD_VFORKED && reason_to_retire(call) == REASON_sandboxed)
         thread_mode = THREAD_VFORKED_SANDBOXED;
     if (thread_mode == THREAD_VFORKED_SANDBOXED || is_clone(call->number))
-        gate_leave_to_kernel(frame);
-    else if (!dispatch_signals_and_exec(frame))
-        gate_return(frame, call_pass(call));
+        return gate_leave_to_kernel(frame);
+    return dispatch_signals_and_exec(frame, pass);
 }
 
-static __attribute__((noinline)) void dispatch_special(struct gate_frame *frame) {
+static __attribute__((noinline)) long dispatch_special(struct gate_frame *frame) {
     const struct call *call = &frame->call;
     enum reason reason = reason_to_retire(call);
     if (reason) {
         gate_retire(reason);
-        gate_leave_to_kernel(frame);
-    } else if (is_clone(call->number)) {
-        clone_begin(frame);
-    } else if (call->number == SYS_exit || call->number == SYS_exit_group) {
-        gate_return(frame, thread_exit(call));
-    } else if (call->number == SYS_kill || call->number == SYS_rt_sigqueueinfo) {
-        gate_return(frame, signals_send(call));
-    } else if (call->number == SYS_sigaltstack) {
-        gate_return(frame, spare_stack_call(call));
-    } else if (facts_of(call->number).traits & MAPS_MEMORY) {
-        gate_return(frame, modules_call(frame));
-    } else if (!dispatch_signals_and_exec(frame)) {
-        gate_return(frame, fuse_call(call));
+        return gate_leave_to_kernel(frame);
     }
+    if (is_clone(call->number))
+        return clone_begin(frame);
+    if (call->number == SYS_exit || call->number == SYS_exit_group)
+        return thread_exit(call);
+    if (call->number == SYS_kill || call->number == SYS_rt_sigqueueinfo)
+        return signals_send(call);
+    if (call->number == SYS_sigaltstack)
+        return spare_stack_call(call);
+    if (facts_of(call->number).traits & MAPS_MEMORY)
+        return modules_call(frame);
+    return dispatch_signals_and_exec(frame, fuse_call);
 }
 
-static __attribute__((noinline)) void dispatch_unusual_thread(struct gate_frame *frame) {
-    if (thread_mode == THREAD_BACK_FROM_CLONE) {
-        clone_finish(frame);
-    } else if (LOAD(gate_retired)) {
-        gate_leave_to_kernel(frame);
-    } else if (thread_mode == THREAD_NEW) {
+static __attribute__((noinline)) long dispatch_unusual_thread(struct gate_frame *frame) {
+    if (thread_mode == THREAD_BACK_FROM_CLONE)
+        return clone_finish(frame);
+    if (LOAD(gate_retired))
+        return gate_leave_to_kernel(frame);
+    if (thread_mode == THREAD_NEW)
         thread_begin();
-        COUNT(calls);
-        dispatch_special(frame);
-    } else {
-        COUNT(calls);
-        dispatch_vforked(frame);
-    }
+    COUNT(calls);
+    return thread_mode == THREAD_ORDINARY ? dispatch_special(frame) : dispatch_vforked(frame);
 }
 
-void gate_dispatch(struct gate_frame *frame) {
-    if (UNLIKELY(thread_mode != THREAD_ORDINARY || LOAD(gate_retired))) {
-        dispatch_unusual_thread(frame);
-        return;
-    }
+long gate_dispatch(struct gate_frame *frame) {
+    if (UNLIKELY(thread_mode != THREAD_ORDINARY || LOAD(gate_retired)))
+        return dispatch_unusual_thread(frame);
     COUNT(calls);
     if (UNLIKELY(facts_of(frame->call.number).traits & GATE))
-        dispatch_special(frame);
-    else
-        gate_return(frame, fuse_call(&frame->call));
+        return dispatch_special(frame);
+    return fuse_call(&frame->call);
 }

@@ -57,7 +57,7 @@ long masks_pending(const struct call *call) {
     return result;
 }
 
-void masks_return_from_signal(struct gate_frame *frame) {
+long masks_return_from_signal(struct gate_frame *frame) {
     struct signal_frame *returning = signal_frame_returning(frame);
     uint64_t mask = 0;
     if (FETCH(mask, &returning->mask)) {
@@ -66,14 +66,12 @@ void masks_return_from_signal(struct gate_frame *frame) {
         /* Once the frame has lost the bits, this call must not be made a second time. */
         if (blocked_faults)
             signal_mask_swap(~FAULT_SIGNALS);
-        if (parking.signal) {
-            gate_return(frame, CALL_RESTART);
-            return;
-        }
+        if (parking.signal)
+            return CALL_RESTART;
         returning->mask &= ~FAULT_SIGNALS;
         context_avoid_trap(returning);
     }
-    gate_leave_to_kernel(frame);
+    return gate_leave_to_kernel(frame);
 }
 
 bool masks_during(const struct call *call, uint64_t *mask) {

@@ -15,7 +15,7 @@ void masks_raise_pending(void);
 /* rt_sigprocmask, rt_sigpending and rt_sigreturn. */
 long masks_change(const struct call *call);
 long masks_pending(const struct call *call);
-void masks_return_from_signal(struct gate_frame *frame);
+long masks_return_from_signal(struct gate_frame *frame);
 
 /* The mask that a call such as ppoll puts in force while it waits. False if there is none. */
 bool masks_during(const struct call *call, uint64_t *mask);

@@ -102,33 +102,28 @@ static bool is_foreign(uint64_t flags) {
            ((flags & CLONE_VM) && !(flags & CLONE_VFORK));
 }
 
-void clone_begin(struct gate_frame *frame) {
+long clone_begin(struct gate_frame *frame) {
     struct clone_args request = {0};
     if (!read_request(&frame->call, &request) || is_glibc_thread(&request)) {
         fuse_thread_begins();
-        gate_leave_to_kernel(frame);
-        return;
+        return gate_leave_to_kernel(frame);
     }
     if (is_foreign(request.flags) || (request.flags & CLONE_FILES)) {
         gate_retire(is_foreign(request.flags) ? REASON_foreign_threads
                                               : REASON_private_descriptors);
-        gate_leave_to_kernel(frame);
-        return;
+        return gate_leave_to_kernel(frame);
     }
     cloning.flags = request.flags;
     cloning.mask = signal_mask_swap(~FAULT_SIGNALS);
-    if (parking.signal) {
-        gate_return(frame, CALL_RESTART);
-        return;
-    }
+    if (parking.signal)
+        return CALL_RESTART;
     if (!(request.flags & CLONE_VM)) {
         lock_take(&retire_lock);
     } else {
         cloning.actions = pages_map(sizeof *cloning.actions);
         if (!cloning.actions) {
             signal_mask_swap(cloning.mask);
-            gate_return(frame, -ENOMEM);
-            return;
+            return -ENOMEM;
         }
         actions_copy(cloning.actions);
     }
@@ -137,7 +132,7 @@ void clone_begin(struct gate_frame *frame) {
     fuse_quiesce(QUIESCE_FORK);
     if (!(request.flags & CLONE_VM))
         actions_lock();
-    gate_leave_to_clone(frame);
+    return gate_leave_to_clone(frame);
 }
 
 static void become_forked_child(void) {
@@ -158,7 +153,7 @@ static void take_back_from_vforked_child(void) {
     parking.signal = NULL;
 }
 
-void clone_finish(struct gate_frame *frame) {
+long clone_finish(struct gate_frame *frame) {
     long result = frame->call.number;
     bool shares_memory = cloning.flags & CLONE_VM;
     thread_mode = THREAD_ORDINARY;
@@ -182,5 +177,5 @@ void clone_finish(struct gate_frame *frame) {
         actions_cleared();
     signal_mask_swap(cloning.mask);
     masks_raise_pending();
-    gate_return(frame, result);
+    return result;
 }

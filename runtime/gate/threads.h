@@ -12,8 +12,8 @@ int threads_running(void);
 long thread_exit(const struct call *call);
 
 /* clone, clone3, fork and vfork; then in the parent and in the child. */
-void clone_begin(struct gate_frame *frame);
-void clone_finish(struct gate_frame *frame);
+long clone_begin(struct gate_frame *frame);
+long clone_finish(struct gate_frame *frame);
 
 /* One piece of memory for exec. After a vforked child's exec, its parent frees it. */
 void *scratch_map(size_t size);

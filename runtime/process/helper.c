@@ -18,6 +18,7 @@
 
 const struct helper_duties *helper_duties;
 bool helper_running;
+bool helper_refused;
 int helper_pauses;
 
 static struct lock lock; /* for starting and stopping */
@@ -89,6 +90,7 @@ static void start(void) {
     helper_duties->prepare();
     bool started = start_thread();
     STORE(helper_running, started);
+    STORE(helper_refused, !started);
     next_attempt = started ? 0 : monotonic_ns() + RETRY_NS;
     log_line(started ? "holding starts"
                      : "nothing is held, because the helper thread could not start",

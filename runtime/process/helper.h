@@ -19,6 +19,7 @@ struct helper_duties {
 
 extern const struct helper_duties *helper_duties;
 extern bool helper_running;
+extern bool helper_refused; /* by the kernel, at the last attempt */
 extern int helper_pauses;
 
 bool helper_start_if_busy(void);

@@ -1,29 +1,7 @@
 #include "asm.h"
-#include "base/call.h"
+
 
     .text
-
-/* A signal that finds the thread in [start, end) moves it to bail. That includes a call which the
- * kernel has interrupted and set up to restart. */
-FUNCTION(interruptible_call)
-    mov (%rdi), %rax
-    mov 16(%rdi), %rsi
-    mov 24(%rdi), %rdx
-    mov 32(%rdi), %r10
-    mov 40(%rdi), %r8
-    mov 48(%rdi), %r9
-    mov 8(%rdi), %rdi
-    mov parking@gottpoff(%rip), %rcx
-LABEL(interruptible_start)
-    cmpq $0, %fs:(%rcx)
-    jne interruptible_bail
-    syscall
-LABEL(interruptible_end)
-    ret
-LABEL(interruptible_bail)
-    mov $CALL_RESTART, %rax
-    ret
-END(interruptible_call)
 
 /* A fault in [start, end) moves the thread to fault. Short copies avoid the start-up of rep. */
 FUNCTION(guarded_copy)

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 
 #define MOST_LOANS 64
 
@@ -17,6 +18,7 @@ struct loan {
 static struct loan loans[MOST_LOANS];
 static unsigned loan_count;
 static int spare = -1;
+static unsigned holes;    /* free numbers below the spare */
 static int stand_in = -1; /* hidden; every stand-in is a copy of it */
 
 static void outrank(int closed) {
@@ -33,6 +35,7 @@ static void release_spare(void) {
     if (spare >= 0)
         close_stand_in_at(spare);
     STORE(spare, -1);
+    holes = 0;
 }
 
 /* No call can read, write or wait on this. */
@@ -75,6 +78,8 @@ int loans_lend(struct file *file) {
         (file->moved && SYS(lseek, file->fd, 0, SEEK_SET)))
         return -1;
     file->moved = false;
+    if (UNLIKELY(holes))
+        release_spare();
     int fd = spare;
     if (UNLIKELY(fd < 0)) {
         fd = has_stand_in() ? descriptor_own(SYS(fcntl, stand_in, F_DUPFD_CLOEXEC, 0), KIND_LENT)
@@ -140,9 +145,24 @@ void loans_note_closed(int fd) {
         return;
     lock_take(&files_lock);
     outrank(fd);
-    if (fd < spare)
+    holes += fd < spare;
+    lock_release(&files_lock);
+}
+
+long loans_make_way(const struct call *call, long (*route)(const struct call *)) {
+    if (LOAD(spare) < 0)
+        return route(call);
+    lock_take(&files_lock);
+    bool fills_hole = holes > 0 && __libc_single_threaded;
+    if (fills_hole)
+        holes--;
+    else
         release_spare();
     lock_release(&files_lock);
+    long result = route(call);
+    if (fills_hole && result < 0 && LOAD(spare) >= 0)
+        holes++;
+    return result;
 }
 
 static void give_back(struct loan *loan) {

@@ -1,9 +1,9 @@
 /*
  * An open that is saved must still return the lowest free number. The kernel holds that number with
  * a *stand-in*, and calls that name it go to the kept descriptor: the file is *lent*. After the
- * program's close, the stand-in stays as the *spare* for the next loan, while no lower number is
- * free. Whatever else could tell the difference first *recalls* the loan, which moves the kept
- * descriptor to the program's number for good.
+ * program's close, the stand-in stays as the *spare* for the next loan, which can have it if no
+ * lower number is free. Whatever else could tell the difference first *recalls* the loan, which
+ * moves the kept descriptor to the program's number for good.
  */
 #pragma once
 
@@ -27,6 +27,9 @@ long loans_call(const struct call *call, int argument, long (*route)(const struc
 
 void loans_recall_all(void);
 void loans_release_spare(void);
+
+/* Makes a call that creates one descriptor. The spare stays if a lower number is free. */
+long loans_make_way(const struct call *call, long (*route)(const struct call *));
 
 /* The program has closed `fd`. */
 void loans_note_closed(int fd);

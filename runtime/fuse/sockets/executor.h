@@ -77,6 +77,11 @@ static inline bool holds_output(void) {
     return own_executor && LOAD(own_executor->count);
 }
 
+static inline bool executor_ends_with(const struct connection *connection) {
+    unsigned count = own_executor ? LOAD(own_executor->count) : 0;
+    return count && own_executor->entries[count - 1].connection == connection;
+}
+
 static inline void flush_own(void) {
     if (holds_output())
         executor_flush(own_executor);

@@ -87,7 +87,10 @@ static bool may_hold(struct executor *executor, const struct connection *connect
         return false;
     }
     if (!helper_ready()) {
-        COUNT(declined_light_load);
+        if (LOAD(helper_refused))
+            COUNT(declined_no_helper);
+        else
+            COUNT(declined_light_load);
         return false;
     }
     if (UNLIKELY(every_socket_has_low_water_mark)) {
@@ -102,10 +105,14 @@ static bool may_hold(struct executor *executor, const struct connection *connect
 }
 
 static char *arena_space(struct executor *executor) {
-    if (executor->used > ARENA_BYTES - LARGEST_HELD_SEND)
-        executor_flush(executor);
-    if (!LOAD(executor->count))
+    /* Others only remove entries, and a cork's entry has no bytes yet. */
+    unsigned count = LOAD(executor->count);
+    if (!count || (count == 1 && !executor->entries[0].length))
         executor->used = 0;
+    if (executor->used > ARENA_BYTES - LARGEST_HELD_SEND) {
+        executor_flush(executor);
+        executor->used = 0;
+    }
     return executor->arena + executor->used;
 }
 
@@ -168,8 +175,8 @@ static void end_lead_in(struct executor *executor, struct connection *connection
     lock_release(&executor->lock);
 }
 
-static long send_plainly(const struct call *call, struct connection *connection, int fd,
-                         const struct payload *payload) {
+static ALWAYS_INLINE long send_plainly(const struct call *call, struct connection *connection,
+                                       int fd, const struct payload *payload) {
     bool led = false;
     if (UNLIKELY(LOAD(connection->held)) && payload->plain && !(payload->flags & MSG_MORE) &&
         own_executor && ENABLED(join))
@@ -185,7 +192,7 @@ static long send_plainly(const struct call *call, struct connection *connection,
             result = trouble_before_send(connection, fd, payload->flags, emptiness == NOT_EMPTY);
     }
     if (LIKELY(result == 0))
-        result = call_pass(call);
+        result = connection_pass(call);
 
     if (LIKELY(result > 0 && payload->plain)) {
         use_room(connection, result);
@@ -200,14 +207,11 @@ static long send_plainly(const struct call *call, struct connection *connection,
     return result;
 }
 
-long send_call(const struct call *call, struct connection *connection, int fd) {
-    struct payload payload = payload_of(call);
-    struct executor *executor = process_accelerates() ? executor_own() : NULL;
-    if (!executor || !payload.plain)
-        return send_plainly(call, connection, fd, &payload);
-
-    bool more = payload.flags & MSG_MORE;
-    bool likely = history_predict(&executor->history, connection, payload.shape, payload.size);
+/* The number of bytes that it has taken, or 0 if the call must be made. */
+static ALWAYS_INLINE long try_to_hold(const struct call *call, struct connection *connection,
+                                      int fd, struct payload *payload, struct executor *executor) {
+    bool more = payload->flags & MSG_MORE;
+    bool likely = history_predict(&executor->history, connection, payload->shape, payload->size);
     bool held = LOAD(connection->held);
     bool joins = ENABLED(join) && (likely || more || connection->corked);
     bool keep = joins || batches();
@@ -218,14 +222,21 @@ long send_call(const struct call *call, struct connection *connection, int fd) {
     if (!keep && !held) {
         COUNT(declined_alone);
     } else if (may_hold(executor, connection)) {
-        long length = payload_stage(&payload, call, executor, arena_space(executor));
+        long length = payload_stage(payload, call, executor, arena_space(executor));
         COUNT_MANY(declined_large, length == PAYLOAD_LARGE);
         if (length > 0 && append(executor, connection, fd, length, more, keep)) {
-            payload_commit(&payload, call, length);
+            payload_commit(payload, call, length);
             return length;
         }
     }
-    return send_plainly(call, connection, fd, &payload);
+    return 0;
+}
+
+long send_call(const struct call *call, struct connection *connection, int fd) {
+    struct payload payload = payload_of(call);
+    struct executor *executor = payload.plain && process_accelerates() ? executor_own() : NULL;
+    long taken = executor ? try_to_hold(call, connection, fd, &payload, executor) : 0;
+    return taken ? taken : send_plainly(call, connection, fd, &payload);
 }
 
 bool send_cork(struct connection *connection, int fd) {

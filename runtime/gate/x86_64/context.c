@@ -2,6 +2,8 @@
 
 #include "patch.h"
 
+#define LOW_FLAGS 0xd5
+#define OVERFLOW_FLAG 0x800
 #define LEGACY_STATE_BYTES 512
 #define EXTENDED_STATE_NOTE 464 /* where struct _fpx_sw_bytes lies in the legacy state */
 
@@ -40,8 +42,13 @@ bool context_is_in_gate(const struct signal_frame *frame) {
 }
 
 void context_abandon_call(struct signal_frame *frame) {
-    if (pc_within(frame, interruptible_start, interruptible_end))
-        FRAME_PC(frame) = (greg_t)interruptible_bail;
+    extern const struct call_window __start_call_windows[], __stop_call_windows[];
+    for (const struct call_window *window = __start_call_windows; window < __stop_call_windows;
+         window++) {
+        const char *start = (const char *)window + window->start;
+        if (pc_within(frame, start, (const char *)window + window->end))
+            FRAME_PC(frame) = (greg_t)start;
+    }
 }
 
 bool context_recover(struct signal_frame *frame) {
@@ -72,7 +79,9 @@ static void take_gate_frame(struct signal_frame *frame, const struct gate_frame 
         registers[argument_registers[i]] = gate->call.arg[i];
     registers[REG_RAX] = gate->result;
     registers[REG_RCX] = (greg_t)gate->resume;
-    registers[REG_R11] = registers[REG_EFL] = (greg_t)gate->flags;
+    registers[REG_EFL] &= ~(LOW_FLAGS | OVERFLOW_FLAG);
+    registers[REG_EFL] |= (gate->low_flags & LOW_FLAGS) | (gate->overflow ? OVERFLOW_FLAG : 0);
+    registers[REG_R11] = registers[REG_EFL];
     registers[REG_RIP] = (greg_t)gate->next;
     registers[REG_RSP] = (greg_t)program_stack(gate);
 }

@@ -1,16 +1,18 @@
+#include "arch.h"
 #include "asm.h"
 #include "frame.h"
 
 #define RESULT 56
 #define NEXT 64
-#define FLAGS 88
+#define RAW 72
+#define FLAGS 80
 #define BELOW (RED_ZONE + GATE_FRAME_BYTES)
 
     .text
 
 /*
  * Stands in for a syscall instruction. On entry r11 points at the trampoline's raw call. Like the
- * instruction, it changes rax, rcx and r11 and nothing else: no flag, no vector register, and no
+ * instruction, it changes rax, rcx and r11 and nothing else: no arithmetic flag, no vector register, and no
  * byte of the red zone. To an unwinder it looks like a function called from the site.
  *
  * A signal in [entry, saving) or from restoring on is shown the program's state at once (context.c).
@@ -25,15 +27,11 @@ FUNCTION(gate_entry)
 LABEL(gate_saving)
     lea -RED_ZONE(%rsp), %rsp
     .cfi_adjust_cfa_offset RED_ZONE
-    pushfq
-    .cfi_adjust_cfa_offset 8
     push %rcx
     .cfi_adjust_cfa_offset 8
     .cfi_rel_offset %rip, 0
-    push %r11
-    .cfi_adjust_cfa_offset 8
-    sub $16, %rsp
-    .cfi_adjust_cfa_offset 16
+    lea -32(%rsp), %rsp
+    .cfi_adjust_cfa_offset 32
     PUSH(%r9)
     PUSH(%r8)
     PUSH(%r10)
@@ -41,6 +39,11 @@ LABEL(gate_saving)
     PUSH(%rsi)
     PUSH(%rdi)
     PUSH(%rax)
+    lahf
+    seto %al
+    mov %eax, FLAGS(%rsp)
+    mov %r11, RAW(%rsp)
+    mov %rcx, NEXT(%rsp)
     mov %rsp, %rdi
     PUSH(%rbp)
     mov %rsp, %rbp
@@ -53,6 +56,13 @@ LABEL(gate_saving)
     mov %rbp, %rsp
     .cfi_def_cfa_register %rsp
     POP(%rbp)
+    cmp $CALL_RESTART, %rax
+    jne 1f
+    mov RAW(%rsp), %rcx
+    sub $TRAMPOLINE_RAW - TRAMPOLINE_ENTRY, %rcx
+    mov %rcx, NEXT(%rsp)
+    mov (%rsp), %rax
+1:  mov %rax, RESULT(%rsp)
     mov in_gate@gottpoff(%rip), %rax
     mov parking@gottpoff(%rip), %rcx
     movb $0, %fs:(%rax)
@@ -65,12 +75,9 @@ LABEL(gate_restoring)
     mov 32(%rsp), %r10
     mov 40(%rsp), %r8
     mov 48(%rsp), %r9
-    mov FLAGS(%rsp), %r11
-    /* Cheaper than popfq: the addition overflows just if OF was set, and sahf does the rest. */
+    /* The addition overflows just if OF was set, and sahf does the rest. */
     mov FLAGS(%rsp), %eax
-    xchg %al, %ah
-    and $0x08, %al
-    add $0x78, %al
+    add $0x7f, %al
     sahf
     mov RESULT(%rsp), %rax
     mov NEXT(%rsp), %rcx

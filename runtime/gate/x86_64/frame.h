@@ -22,8 +22,9 @@ struct gate_frame {
     long result;      /* goes to rax */
     const char *next; /* where the thread goes on */
     const char *raw;  /* the site's own system call instruction, in its trampoline */
+    uint8_t overflow;
+    uint8_t low_flags; /* as lahf gives them */
     const char *resume;
-    uint64_t flags;
 };
 _Static_assert(sizeof(struct gate_frame) == GATE_FRAME_BYTES, "entry.S pushes this");
 
@@ -39,32 +40,24 @@ enum thread_mode {
 };
 extern THREAD_LOCAL uint8_t thread_mode;
 
-/* Called by entry.S. It must take one of the ways out. */
-void gate_dispatch(struct gate_frame *frame);
+extern const char gate_entry[], gate_saving[], gate_restoring[], gate_jump[], gate_clone[];
 
-extern const char gate_entry[], gate_saving[], gate_restoring[], gate_jump[];
-extern const char gate_clone[];
-
-/* The ways out of the gate. */
-
-static inline void gate_return(struct gate_frame *frame, long result) {
-    bool again = result == CALL_RESTART;
-    frame->result = again ? frame->call.number : result;
-    frame->next = again ? frame->raw - TRAMPOLINE_RAW + TRAMPOLINE_ENTRY : frame->resume;
-}
+/* Called by entry.S. Gives the result, CALL_RESTART, or what one of the next two gives. */
+long gate_dispatch(struct gate_frame *frame);
 
 /* Makes the call with the program's own stack and registers, unobserved. */
-static inline void gate_leave_to_kernel(struct gate_frame *frame) {
+static inline long gate_leave_to_kernel(struct gate_frame *frame) {
     COUNT(kernel_entries);
-    frame->result = frame->call.number;
     frame->next = frame->raw;
+    return frame->call.number;
 }
 
 /* The same, but parent and child then enter the gate again, with the result as the call's number.
  * Signals must be blocked. */
-static inline void gate_leave_to_clone(struct gate_frame *frame) {
-    gate_leave_to_kernel(frame);
+static inline long gate_leave_to_clone(struct gate_frame *frame) {
+    COUNT(kernel_entries);
     clone_raw = frame->raw;
     frame->next = gate_clone;
+    return frame->call.number;
 }
 #endif

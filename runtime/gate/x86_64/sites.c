@@ -119,10 +119,13 @@ static bool may_start_instruction(const struct search *search, const uint8_t *ta
     return starts & 1;
 }
 
+/* mov $n, %eax */
+static bool loads_small_number(const uint8_t *bytes) {
+    return bytes[0] == 0xb8 && bytes[2] < 4 && !bytes[3] && !bytes[4];
+}
+
 static bool loads_call_number(const uint8_t *bytes) {
-    bool small_immediate = bytes[2] < 4 && !bytes[3] && !bytes[4];
-    return (bytes[0] == 0xb8 && small_immediate) ||           /* mov $n, %eax */
-           (bytes[0] == 0xc7 && bytes[1] == 0xc0) ||          /* mov $n, %rax */
+    return loads_small_number(bytes) || (bytes[0] == 0xc7 && bytes[1] == 0xc0) || /* mov $n, %rax */
            ((bytes[0] | 2) == 0x33 && bytes[1] == 0xc0) ||    /* xor %eax, %eax */
            (bytes[0] == 0x89 && (bytes[1] & 0xc7) == 0xc0) || /* mov register, %eax */
            (bytes[0] == 0x8b && (bytes[1] & 0x38) == 0) ||    /* mov anything, %eax */
@@ -145,9 +148,10 @@ static bool looks_like_call(const struct search *search, const uint8_t *candidat
 }
 
 static void choose_eviction(const struct cursor *cursor, struct site *site) {
-    /* After a debugger's breakpoint, what was decoded is not the program's code. */
+    /* After a debugger's breakpoint decoding may be out of step, so trust only the usual form. */
     for (unsigned back = 1; before(cursor, back); back++)
-        if (before(cursor, back)->role == ROLE_BREAKPOINT)
+        if (before(cursor, back)->role == ROLE_BREAKPOINT &&
+            !loads_small_number(before(cursor, 1)->address))
             return;
     for (unsigned back = 1; before(cursor, back); back++) {
         const struct instruction *instruction = before(cursor, back);
@@ -224,7 +228,7 @@ static bool take_island_within(struct search *search, struct site *site) {
     while (cursor.at < end) {
         advance(search, &cursor, cursor.at + 1);
         const struct instruction *nop = before(&cursor, 1);
-        if (cursor.invalid || nop->role == ROLE_BREAKPOINT)
+        if (cursor.invalid)
             return false;
         if (nop->role != ROLE_NOP || nop->relative_field ||
             nop->address < search->last_island + JUMP_BYTES)
