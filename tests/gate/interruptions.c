@@ -1,14 +1,17 @@
 /* What a signal does to a call, and what its handler sees of it. */
 #include "cases.h"
+#include "support/clock.h"
+#include "support/threads.h"
 
 #include <dlfcn.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t handled;
+static atomic_int handled;
 static volatile greg_t seen_address;
 static int channel[2];
 
@@ -89,4 +92,30 @@ CASE(children_start_in_a_storm) {
     }
     stop_storm();
     CHECK(handled > 0);
+}
+
+#define CONTENDERS 48 /* more than Ferry has places for signals that must wait */
+#define CONTENTION_MS 1500
+
+static atomic_bool contention_over;
+
+static void *keep_setting_an_action(void *unused) {
+    while (!contention_over)
+        CHECK(signal(SIGPIPE, SIG_IGN) != SIG_ERR);
+    return NULL;
+}
+
+CASE(signals_reach_threads_that_contend_for_a_lock) {
+    pthread_t threads[CONTENDERS];
+    handle(SIGUSR1, count, 0);
+    for (int i = 0; i < CONTENDERS; i++)
+        threads[i] = start_thread(keep_setting_an_action, NULL);
+    for (long end = now_ms() + CONTENTION_MS; now_ms() < end; handled = 0) {
+        for (int i = 0; i < CONTENDERS; i++)
+            CHECK(!pthread_kill(threads[i], SIGUSR1));
+        SLEEP_UNTIL(handled == CONTENDERS);
+    }
+    contention_over = true;
+    for (int i = 0; i < CONTENDERS; i++)
+        join_thread(threads[i]);
 }

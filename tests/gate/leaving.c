@@ -1,13 +1,12 @@
 /* Ferry leaves a process whose threads are busy. */
 #include "cases.h"
+#include "support/clock.h"
+#include "support/filter.h"
+#include "support/threads.h"
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,37 +28,56 @@ static void *keep_busy(void *unused) {
     return NULL;
 }
 
-static void allow_everything(void) {
-    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    MUST(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-    MUST(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
-                 &(struct sock_fprog){1, &allow}));
+static void expect_success_of(pid_t child) {
+    int status = -1;
+    SLEEP_UNTIL(MUST(waitpid(child, &status, WNOHANG)));
+    CHECK_EQUAL(status, 0);
 }
 
-static void sandbox_while_busy(void) {
+/* A child that inherited a lock from the leaving thread would hang in its first call. */
+static void *keep_forking(void *unused) {
+    for (; !done; rounds++) {
+        pid_t child = MUST(fork());
+        if (child == 0) {
+            MUST(prctl(PR_SET_PDEATHSIG, SIGKILL));
+            _exit(call_after_long_instruction() != getppid());
+        }
+        expect_success_of(child);
+    }
+    return NULL;
+}
+
+static void sandbox_during(void *(*work)(void *)) {
     pthread_t threads[3];
     for (int i = 0; i < COUNT_OF(threads); i++)
-        CHECK(!pthread_create(&threads[i], NULL, keep_busy, NULL));
+        threads[i] = start_thread(work, NULL);
     while (rounds < 10)
         sched_yield();
-    allow_everything();
+    install_harmless_filter(ALL_THREADS);
     CHECK_EQUAL(call_with_no_room(), getppid());
     done = true;
     for (int i = 0; i < COUNT_OF(threads); i++)
-        CHECK(!pthread_join(threads[i], NULL));
+        join_thread(threads[i]);
+}
+
+static void sandbox_repeatedly_during(void *(*work)(void *)) {
+    for (int round = 0; round < 30; round++) {
+        pid_t child = MUST(fork());
+        if (child == 0) {
+            sandbox_during(work);
+            _exit(0);
+        }
+        expect_success_of(child);
+    }
+    sandbox_during(work);
 }
 
 CASE(sandbox_with_busy_threads) {
-    for (int round = 0; round < 30; round++) {
-        int status = -1;
-        if (MUST(fork()) == 0) {
-            sandbox_while_busy();
-            _exit(0);
-        }
-        MUST(wait(&status));
-        CHECK_EQUAL(status, 0);
-    }
-    sandbox_while_busy();
+    sandbox_repeatedly_during(keep_busy);
+}
+
+CASE(sandbox_with_forking_threads) {
+    sandbox_repeatedly_during(keep_forking);
 }
 
 static int call_from_foreign_thread(void *unused) {

@@ -1,11 +1,20 @@
 """Ferry follows exec, and the new program sees the environment that it was given."""
 
 import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 
 SHOW_PRELOADED = "grep -c libferry-preload /proc/$$/maps >/dev/null && echo preloaded"
+LOCK_AND_EXEC = """
+import fcntl, os, sys
+executable = os.open(sys.argv[1], os.O_RDONLY)
+os.set_inheritable(executable, True)
+fcntl.lockf(executable, fcntl.LOCK_SH)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 
 
 def output_of(*command, env=None):
@@ -28,11 +37,22 @@ def test_settings_survive_a_cleared_environment(ferry):
     assert '"state":"off"' in "".join(stat.split())
 
 
-def test_a_musl_child_runs_natively_and_silently(ferry, tmp_path):
-    source = tmp_path / "hello.c"
-    source.write_text('int puts(const char *); int main(void) { puts("hello"); }')
-    subprocess.run(["musl-gcc", source, "-o", tmp_path / "hello"], check=True)
-    assert output_of(*ferry.run(), "env", str(tmp_path / "hello")) == "hello\n"
+def test_a_posix_lock_on_the_executable_survives_exec(ferry, tmp_path):
+    program = shutil.copy("/bin/cat", tmp_path)
+    locks = output_of(*ferry.run(), sys.executable, "-c", LOCK_AND_EXEC, program, "/proc/locks")
+    assert f":{os.stat(program).st_ino} 0 EOF" in locks
+
+
+def test_a_filter_that_kills_clone_does_not_kill_the_next_program(ferry):
+    command = [ferry.program("refuse"), "clone", "kill", "echo", "hello"]
+    assert output_of(*ferry.run(), *command) == "hello\n"
+
+
+def test_the_first_process_of_a_pid_namespace_is_the_programs_own(ferry):
+    """Under a filter, Ferry tries its calls in a child, whose end would close the namespace."""
+    confined = [ferry.program("refuse"), "io_uring", "EPERM", *ferry.run()]
+    shell = ["sh", "-c", "sh -c 'echo $$'; true"]
+    assert output_of(*confined, "unshare", "--map-root-user", "--pid", *shell) == "1\n"
 
 
 def test_blocked_and_ignored_fault_signals_are_inherited(ferry):

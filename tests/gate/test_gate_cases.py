@@ -17,6 +17,7 @@ REASONS = {
     "library_without_unwind_information": "uncaught_site",
     "generated_code": "generated_code",
     "sandbox_with_busy_threads": "sandboxed",
+    "sandbox_with_forking_threads": "sandboxed",
     "thread_without_glibc": "foreign_threads",
     "stack_overflow_reaches_handler": "no_memory",
 }

@@ -1,5 +1,5 @@
 add_library(hazard_objects OBJECT
-  back_pressure.c bad_pointers.c cork.c crowds.c descriptors.c endings.c filter.c input.c
+  back_pressure.c bad_pointers.c cork.c crowds.c descriptors.c endings.c input.c
   kernel_tls.c last_words.c order.c privilege.c processes.c resets.c resources.c sendfile.c
   sharing.c signals.c)
 target_link_libraries(hazard_objects PUBLIC test_support)
@@ -15,6 +15,3 @@ add_executable(hazard-scenarios-early-threads)
 target_link_libraries(hazard-scenarios-early-threads PRIVATE hazard_objects early-threads)
 target_link_options(hazard-scenarios-early-threads PRIVATE LINKER:--no-as-needed)
 set_target_properties(hazard-scenarios-early-threads PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-
-add_executable(without-io-uring without_io_uring.c filter.c)
-target_link_libraries(without-io-uring PRIVATE test_support)

@@ -8,6 +8,7 @@
 #include "support/watch.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -194,3 +195,27 @@ static void half_close_and_drain_when_told(struct stage *stage) {
 SCENARIO(empty_sends_when_full, send_nothing_when_full, half_close_and_drain_when_told,
          .narrow = true)
 SCENARIO(shutdown_when_full, shut_down_when_full, half_close_and_drain_when_told, .narrow = true)
+
+/* So tiny a window makes each byte take more of the send buffer than Ferry expects. */
+static void run_child_when_full(struct stage *stage) {
+    int connection = accept_connection(stage->listener, false);
+    long sent = 0;
+    set_nonblocking(connection, true);
+    while (send_records(connection, &sent, RECORDS_PIECE_MAX, MSG_MORE) > 0)
+        board->value = sent;
+    CHECK_EQUAL(errno, EAGAIN);
+    CHECK_EQUAL(system("true"), 0);
+    announce();
+    set_nonblocking(connection, false);
+    send_text(connection, "end");
+    MUST(close(connection));
+}
+
+static void drain_through_tiny_window(struct stage *stage) {
+    stage->connection = MUST(socket(AF_INET, SOCK_STREAM, 0));
+    set_option(stage->connection, SOL_SOCKET, SO_RCVBUF, 1);
+    connect_socket(stage->connection);
+    drain_when_told(stage);
+}
+
+SCENARIO(child_when_full_for_tiny_window, run_child_when_full, drain_through_tiny_window)

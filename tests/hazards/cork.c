@@ -9,6 +9,7 @@
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* The kernel's timer opens a cork after 200 ms, so a slower round proves nothing and is redone. */
 #define CONCLUSIVE_MS 150
@@ -17,10 +18,14 @@
 
 enum corking { BY_CORK, BY_CORK_THEN_NODELAY, BY_MSG_MORE };
 
-static void send_corked(const struct stage *stage) {
+static void start_round(const struct stage *stage) {
     /* An acknowledgement of earlier output would push MSG_MORE's. */
     SLEEP_UNTIL(queue_length(stage->connection, SIOCOUTQ) == 0);
     board->value = now_ms();
+}
+
+static void send_corked(const struct stage *stage) {
+    start_round(stage);
     int flags = stage->variant == BY_MSG_MORE ? MSG_MORE : 0;
     if (!flags)
         set_cork(stage->connection, true);
@@ -80,3 +85,52 @@ static void expect_release_by_timer(struct stage *stage) {
 
 SCENARIO(cork_until_timer, never_release, expect_release_by_timer, .variant = BY_CORK)
 SCENARIO(msg_more_until_timer, never_release, expect_release_by_timer, .variant = BY_MSG_MORE)
+
+static void send_plain_then_more(struct stage *stage) {
+    while (board->value != VERDICT_REACHED) {
+        start_round(stage);
+        send_text(stage->connection, "plain");
+        CHECK_EQUAL(send(stage->connection, "more", 4, MSG_MORE), 4);
+        await_announcement();
+        release(stage);
+        await_announcement();
+    }
+}
+
+static void expect_plain_before_timer(struct stage *stage) {
+    for (int round = 0; board->value != VERDICT_REACHED; round++) {
+        CHECK(round < MOST_ROUNDS);
+        expect_text(stage->connection, "plain");
+        bool was_prompt = now_ms() - board->value < CONCLUSIVE_MS;
+        announce();
+        expect_text(stage->connection, "more!");
+        if (was_prompt)
+            board->value = VERDICT_REACHED;
+        announce();
+    }
+}
+
+SCENARIO(plain_send_before_msg_more, send_plain_then_more, expect_plain_before_timer,
+         .variant = BY_MSG_MORE)
+
+#define SHORT_CONNECTIONS 100
+
+static void close_while_corked(struct stage *stage) {
+    for (int i = 0; i < SHORT_CONNECTIONS; i++) {
+        int connection = accept_connection(stage->listener, false);
+        set_cork(connection, true);
+        send_text(connection, "head ");
+        send_text(connection, "body");
+        MUST(close(connection));
+    }
+}
+
+static void expect_whole_replies(struct stage *stage) {
+    for (int i = 0; i < SHORT_CONNECTIONS; i++) {
+        int connection = connect_to_board_port(stage->narrow);
+        expect_text_and_end(connection, "head body");
+        MUST(close(connection));
+    }
+}
+
+SCENARIO(cork_until_close, close_while_corked, expect_whole_replies)

@@ -5,6 +5,8 @@
 #include "support/records.h"
 #include "support/scenario.h"
 #include "support/sockets.h"
+#include "support/threads.h"
+#include "support/warm_up.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -105,6 +107,33 @@ ENDING(stack_overflow, end_by_stack_overflow, SIGSEGV)
 ENDING(thread_stack_overflow, end_by_thread_stack_overflow, SIGSEGV)
 SCENARIO(default_sigterm, compute_until_terminated, terminate_server, .in_child = true,
          .killed_by = SIGTERM)
+
+#define SELF_TERMINATIONS 10
+
+static void *terminate_own_process(void *unused) {
+    (void)unused;
+    pause_ms(2);
+    MUST(kill(getpid(), SIGTERM));
+    _exit(1);
+}
+
+static void end_children_from_a_thread(struct stage *stage) {
+    for (int life = 0; life < SELF_TERMINATIONS; life++) {
+        pid_t child = MUST(fork());
+        if (child == 0) {
+            accept_and_serve(stage, WARM_UP_ROUNDS);
+            join_thread(start_thread(terminate_own_process, NULL));
+        }
+        expect_child_end(child, SIGTERM);
+    }
+}
+
+static void request_from_each_child(struct stage *stage) {
+    for (int life = 0; life < SELF_TERMINATIONS; life++)
+        connect_and_request(stage, WARM_UP_ROUNDS);
+}
+
+SCENARIO(sigterm_from_own_thread, end_children_from_a_thread, request_from_each_child)
 
 static void exit_with_full_buffer(struct stage *stage) {
     long sent = 0;

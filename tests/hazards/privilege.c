@@ -1,15 +1,20 @@
 /* What a server gives up after its warm-up, Ferry gives up too. */
-#include "hazards/filter.h"
-#include "support/check.h"
+#include "support/board.h"
+#include "support/clock.h"
+#include "support/filter.h"
 #include "support/records.h"
 #include "support/sockets.h"
+#include "support/threads.h"
 #include "support/warm_up.h"
 
 #include <fcntl.h>
 #include <glob.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -79,3 +84,53 @@ SCENARIO(sandbox_this_thread, serve_in_sandbox, request_across_sandbox, .variant
          .in_child = true)
 SCENARIO(sandbox_all_threads, serve_in_sandbox, request_across_sandbox, .variant = ALL_THREADS,
          .in_child = true)
+
+static void *accept_and_greet(void *argument) {
+    const struct stage *stage = argument;
+    send_text(MUST(accept(stage->listener, NULL, NULL)), "hello");
+    return NULL;
+}
+
+/* Ferry would ask about a new connection, by a call that the filter has forbidden meanwhile. */
+static void sandbox_during_accept(struct stage *stage) {
+    serve_rounds(stage, 1);
+    stage->listener = listen_and_announce(0);
+    pthread_t thread = start_blocking_thread(accept_and_greet, stage);
+    filter_one_call(ALL_THREADS, SYS_getsockopt, SECCOMP_RET_KILL_PROCESS);
+    announce();
+    join_thread(thread);
+}
+
+static void connect_once_sandboxed(struct stage *stage) {
+    request_rounds(stage, 1);
+    await_announcement();
+    await_announcement();
+    expect_text(connect_to_board_port(false), "hello");
+}
+
+SCENARIO(sandbox_during_accept, sandbox_during_accept, connect_once_sandboxed)
+
+static void do_nothing(int number) {
+    (void)number;
+}
+
+static void *sleep_until_interrupted(void *unused) {
+    CHECK_FAILS(poll(NULL, 0, PATIENCE_MS), EINTR);
+    return unused;
+}
+
+/* Ferry hides the interruption that a closed ring causes, and must not take this for one. */
+static void sandbox_during_poll(struct stage *stage) {
+    CHECK(signal(SIGUSR1, do_nothing) != SIG_ERR);
+    serve_rounds(stage, 1);
+    pthread_t thread = start_blocking_thread(sleep_until_interrupted, NULL);
+    install_harmless_filter(THIS_THREAD);
+    CHECK_EQUAL(pthread_kill(thread, SIGUSR1), 0);
+    join_thread(thread);
+}
+
+static void request_once(struct stage *stage) {
+    request_rounds(stage, 1);
+}
+
+SCENARIO(sandbox_during_poll, sandbox_during_poll, request_once)

@@ -91,6 +91,18 @@ static void report_by_send(struct stage *stage) {
     CHECK_FAILS(send(stage->connection, "reply", 5, MSG_NOSIGNAL), EPIPE);
 }
 
+/* A copy is not Ferry's to answer for, so any error will do. */
+static void report_by_copy(struct stage *stage) {
+    char input[64];
+    have_peer_hang_up();
+    int original = send_is_held(stage->connection) ? stage->connection : stage->other;
+    int copy = MUST(dup(original));
+    MUST(close(original));
+    ssize_t got = read(copy, input, sizeof input);
+    CHECK_EQUAL(got > 0 ? read(copy, input, sizeof input) : got, -1);
+}
+
+SCENARIO(reset_reported_by_copy, report_by_copy, reset_in_mid_upload)
 SCENARIO(reset_reported_by_receive, report_by_receive, reset_in_mid_upload)
 SCENARIO(reset_reported_by_send, report_by_send, reset_in_mid_upload)
 SCENARIO(reset_reported_by_so_error, report_by_so_error, reset_in_mid_upload)

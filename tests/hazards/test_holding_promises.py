@@ -57,6 +57,8 @@ def test_stream_cut_at_exit_never_looks_like_eof(hazard, setup):
         "cork_until_uncork",
         "cork_until_nodelay",
         "cork_until_timer",
+        "cork_until_close",
+        "plain_send_before_msg_more",
         "msg_more_until_plain_send",
         "msg_more_until_timer",
     ],

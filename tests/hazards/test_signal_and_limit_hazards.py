@@ -1,6 +1,7 @@
 """Signals, privilege and limits."""
 
 import pytest
+from support.driver import NATIVE
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,10 @@ def test_nothing_else_interrupts_a_blocking_call(hazard, scenario):
     hazard(scenario)
 
 
+def test_sigterm_from_a_thread_is_fatal_before_kill_returns(hazard):
+    hazard("sigterm_from_own_thread")
+
+
 @pytest.mark.parametrize("target", ["socket", "socket_and_file"])
 def test_handler_writes_while_the_program_sends(hazard, target):
     hazard(f"handler_writes_to_{target}")
@@ -26,16 +31,25 @@ def test_no_task_keeps_root(hazard, scenario):
     hazard(scenario)
 
 
-@pytest.mark.parametrize("place", ["outside", "inside"])
 @pytest.mark.parametrize("answer", ["EPERM", "ENOSYS", "kill"])
-def test_inherited_filter_leaves_the_direct_engine(ferry, hazard, answer, place):
-    wrapper = [ferry.program("without-io-uring"), answer]
-    hazard("plain_service", engine="direct", **{place: wrapper})
+def test_inherited_filter_leaves_the_direct_engine(ferry, hazard, answer):
+    hazard("plain_service", engine="direct", outside=[ferry.program("refuse"), "io_uring", answer])
+
+
+@pytest.mark.parametrize("setup", [NATIVE], ids=str)
+def test_filter_installed_under_ferry_leaves_the_next_program_native(ferry, hazard):
+    wrapper = [*ferry.run("--engine=ring"), ferry.program("refuse"), "io_uring", "kill"]
+    assert "libferry" not in hazard("plain_service", outside=wrapper).mappings
 
 
 @pytest.mark.parametrize("scope", ["this_thread", "all_threads"])
 def test_still_served_under_a_strict_filter_of_its_own(hazard, scope):
     hazard(f"sandbox_{scope}")
+
+
+@pytest.mark.parametrize("call", ["accept", "poll"])
+def test_call_that_began_before_a_filter_ends_as_natively(hazard, call):
+    hazard(f"sandbox_during_{call}")
 
 
 def test_many_event_loops_with_little_locked_memory(hazard):

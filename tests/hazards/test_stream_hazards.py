@@ -31,6 +31,10 @@ def test_failed_and_short_flushes_lose_nothing(hazard, scenario):
     hazard(scenario).expect_counted("short_flushes")
 
 
+def test_starting_a_child_does_not_reset_a_peer_with_a_tiny_window(hazard):
+    hazard("child_when_full_for_tiny_window")
+
+
 def test_waiting_input_is_seen_by_every_call(hazard):
     hazard("waiting_input")
 
@@ -40,7 +44,7 @@ def test_data_and_fin_arrive_together(hazard, trigger):
     hazard(f"data_and_fin_{trigger}")
 
 
-@pytest.mark.parametrize("call", ["receive", "send", "so_error", *WAITERS])
+@pytest.mark.parametrize("call", ["receive", "send", "so_error", "copy", *WAITERS])
 def test_reset_met_by_a_flush_is_reported(hazard, setup, call):
     outcome = hazard(f"reset_reported_by_{call}")
     if setup.eager:

@@ -155,7 +155,7 @@ def run_scenario(ferry, program, name, setup, *, user=None, outside=(), inside=(
                 stderr=log,
                 **credentials(user),
             ) as server,
-            process_group([path, "peer", name], cwd=folder, stderr=log) as peer,
+            process_group([path, "peer", name], cwd=folder, stderr=log, **credentials(user)) as peer,
         ):
             problem = None
             try:

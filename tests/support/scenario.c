@@ -73,7 +73,7 @@ int main(int argc, char **argv) {
     enum side side = strcmp(argv[1], "server") == 0 ? SERVER : PEER;
     const struct scenario *scenario = find_scenario(argv[2]);
     struct stage stage = {.listener = -1, .variant = scenario->variant, .narrow = scenario->narrow};
-    umask(0); /* the two sides may be different users */
+    umask(0); /* a server may change its user */
     board_open(side);
 
     if (side == PEER) {

@@ -63,18 +63,22 @@ int accept_connection(int listener, bool narrow) {
     return connection;
 }
 
-int connect_to_board_port(bool narrow) {
-    int connection = MUST(socket(AF_INET, SOCK_STREAM, 0));
+void connect_socket(int connection) {
     struct timeval patience = {.tv_sec = PATIENCE_MS / 1000};
     MUST(setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience));
     set_option(connection, IPPROTO_TCP, TCP_NODELAY, 1);
+    struct sockaddr_in address = loopback(board->port);
+    MUST(connect(connection, (struct sockaddr *)&address, sizeof address));
+}
+
+int connect_to_board_port(bool narrow) {
+    int connection = MUST(socket(AF_INET, SOCK_STREAM, 0));
     if (narrow) {
         set_option(connection, SOL_SOCKET, SO_RCVBUF, NARROW_BUFFER);
         /* With segments larger than the buffers, the stream would move only on TCP's timers. */
         set_option(connection, IPPROTO_TCP, TCP_MAXSEG, NARROW_BUFFER / 4);
     }
-    struct sockaddr_in address = loopback(board->port);
-    MUST(connect(connection, (struct sockaddr *)&address, sizeof address));
+    connect_socket(connection);
     return connection;
 }
 

@@ -19,6 +19,9 @@ int listen_and_announce(int port);
 int accept_connection(int listener, bool narrow);
 int connect_to_board_port(bool narrow);
 
+/* As connect_to_board_port, for a socket that needs other options first. */
+void connect_socket(int connection);
+
 void close_with_reset(int socket);
 
 /* One write, which must take everything. */

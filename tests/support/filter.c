@@ -1,4 +1,4 @@
-#include "hazards/filter.h"
+#include "support/filter.h"
 
 #include "support/check.h"
 
@@ -27,4 +27,12 @@ void install_filter(enum filter_scope scope, const int *calls, int count, uint32
     else
         CHECK_EQUAL(
             syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &program), 0);
+}
+
+void filter_one_call(enum filter_scope scope, int call, uint32_t action) {
+    install_filter(scope, &call, 1, action, SECCOMP_RET_ALLOW);
+}
+
+void install_harmless_filter(enum filter_scope scope) {
+    install_filter(scope, NULL, 0, SECCOMP_RET_ALLOW, SECCOMP_RET_ALLOW);
 }
