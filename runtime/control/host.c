@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -64,7 +65,8 @@ bool host_has_low_water_mark(void) {
 }
 
 /* With these arguments each call fails at once or does nothing, unless a filter answers. */
-static bool added_calls_pass(void) {
+static bool added_calls_pass(const void *unused) {
+    (void)unused;
     static const short added[] = {
         SYS_clock_gettime,
         SYS_clock_nanosleep,
@@ -97,6 +99,9 @@ static bool added_calls_pass(void) {
         SYS_tgkill,
         SYS_write,
         SYS_dup3,
+        SYS_mmap,
+        SYS_openat,
+        SYS_read,
         SYS_recvfrom,
         SYS_epoll_create1,
         SYS_epoll_wait,
@@ -109,7 +114,9 @@ static bool added_calls_pass(void) {
         SYS_inotify_rm_watch,
     };
     for (size_t i = 0; i < LENGTH(added); i++) {
-        long result = sys6(added[i], -1, 0, added[i] == SYS_mprotect ? PROT_READ : -1, -1, 0, 0);
+        long result =
+            sys6(added[i], -1, 0, added[i] == SYS_mprotect || added[i] == SYS_mmap ? PROT_READ : -1,
+                 -1, 0, 0);
         if (result == -EPERM || result == -ENOSYS || result == -EACCES)
             return false;
     }
@@ -117,22 +124,38 @@ static bool added_calls_pass(void) {
     return true;
 }
 
-bool host_filter_allows_ferry(void) {
-    if (!host_has_seccomp_filter())
-        return true;
+/* With no exit signal, the child is invisible to the program's SIGCHLD handler and waits. */
+static bool passes_in_child(bool (*trial)(const void *), const void *argument) {
     /* The child would be the first process of a new namespace, which ends with it. */
     bool can_tell = same_file("/proc/self", "/proc/self");
     if (can_tell && !same_file("/proc/self/ns/pid", "/proc/self/ns/pid_for_children"))
         return false;
-    /* With no exit signal, the child is invisible to the program's SIGCHLD handler and waits. */
     long child = SYS(clone, 0, 0, 0, 0, 0);
     if (child == 0) {
         const struct rlimit no_core = {0, 0};
+        const uint64_t all = ~UINT64_C(0);
+        thread_counters = &unread_counters;
+        SYS(rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);
         SYS(prlimit64, 0, RLIMIT_CORE, &no_core, NULL);
-        SYS(exit_group, added_calls_pass() ? 0 : 1);
+        SYS(exit_group, trial(argument) ? 0 : 1);
+        __builtin_trap();
     }
     int status = -1;
     while (child > 0 && SYS(wait4, child, &status, __WALL, NULL) == -EINTR)
         continue;
     return status == 0;
+}
+
+bool host_filter_allows_ferry(void) {
+    return !host_has_seccomp_filter() || passes_in_child(added_calls_pass, NULL);
+}
+
+/* A program that is started under the filter will try it in a child of its own. */
+static bool passes_under_filter(const void *filter) {
+    return !SYS(prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) && added_calls_pass(NULL) &&
+           host_allows_rewriting() && passes_in_child(added_calls_pass, NULL);
+}
+
+bool host_filter_would_allow_ferry(const void *filter) {
+    return passes_in_child(passes_under_filter, filter);
 }

@@ -84,7 +84,7 @@ void fuse_stop(enum reason reason) {
     if (LOAD(stopped))
         return;
     process_step_aside(reason);
-    fuse_quiesce(QUIESCE_IDENTITY);
+    fuse_quiesce(QUIESCE_DESCRIPTORS);
     STORE(stopped, true);
 }
 

@@ -1,6 +1,7 @@
 /* Every system call of the program arrives here. Those that concern the gate itself are handled;
  * the rest go on to fuse. */
 #include "calls/calls.h"
+#include "control/host.h"
 #include "fuse/fuse.h"
 #include "gate/actions.h"
 #include "gate/exec.h"
@@ -53,6 +54,21 @@ static enum reason reason_to_retire(const struct call *call) {
     }
 }
 
+/* Under a filter that allows what the gate needs, Ferry stays to pass calls through. It then sees
+ * an exec, and the new program can be accelerated. */
+static bool may_stay_under(const struct call *call) {
+    bool is_filter = call->number == SYS_seccomp
+                         ? (int)call->arg[0] == SECCOMP_SET_MODE_FILTER &&
+                               !(call->arg[1] & SECCOMP_FILTER_FLAG_NEW_LISTENER)
+                         : call->number == SYS_prctl && (int)call->arg[0] == PR_SET_SECCOMP &&
+                               call->arg[1] == SECCOMP_MODE_FILTER;
+    if (!is_filter)
+        return false;
+    /* The trial's child gets copies of the sockets, so first nothing may be held. */
+    fuse_stop(REASON_sandboxed);
+    return host_filter_would_allow_ferry((const void *)call->arg[2]);
+}
+
 /* These are all that a vforked child needs handled. `otherwise` makes the rest. */
 static long dispatch_signals_and_exec(struct gate_frame *frame,
                                       long (*otherwise)(const struct call *)) {
@@ -94,6 +110,8 @@ static long dispatch_vforked(struct gate_frame *frame) {
 static __attribute__((noinline)) long dispatch_special(struct gate_frame *frame) {
     const struct call *call = &frame->call;
     enum reason reason = reason_to_retire(call);
+    if (reason && may_stay_under(call))
+        return call_pass(call);
     if (reason) {
         gate_retire(reason);
         return gate_leave_to_kernel(frame);

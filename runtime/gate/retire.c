@@ -8,7 +8,6 @@
 #include "gate/threads.h"
 #include "patch.h"
 #include "process/log.h"
-#include "process/process.h"
 
 #include <unistd.h>
 
@@ -28,8 +27,8 @@ static void absorb_stray_interrupt(void) {
 void gate_retire(enum reason reason) {
     lock_take(&retire_lock);
     if (!gate_retired) {
-        process_step_aside(reason);
-        fuse_quiesce(QUIESCE_DESCRIPTORS);
+
+        fuse_stop(reason);
         log_close();
         if (LOAD(stray_interrupts))
             absorb_stray_interrupt();

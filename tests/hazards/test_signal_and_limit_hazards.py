@@ -1,7 +1,6 @@
 """Signals, privilege and limits."""
 
 import pytest
-from support.driver import NATIVE
 
 
 @pytest.mark.parametrize(
@@ -31,15 +30,11 @@ def test_no_task_keeps_root(hazard, scenario):
     hazard(scenario)
 
 
+@pytest.mark.parametrize("place", ["outside", "inside"])
 @pytest.mark.parametrize("answer", ["EPERM", "ENOSYS", "kill"])
-def test_inherited_filter_leaves_the_direct_engine(ferry, hazard, answer):
-    hazard("plain_service", engine="direct", outside=[ferry.program("refuse"), "io_uring", answer])
-
-
-@pytest.mark.parametrize("setup", [NATIVE], ids=str)
-def test_filter_installed_under_ferry_leaves_the_next_program_native(ferry, hazard):
-    wrapper = [*ferry.run("--engine=ring"), ferry.program("refuse"), "io_uring", "kill"]
-    assert "libferry" not in hazard("plain_service", outside=wrapper).mappings
+def test_inherited_filter_leaves_the_direct_engine(ferry, hazard, answer, place):
+    wrapper = [ferry.program("refuse"), "io_uring", answer]
+    hazard("plain_service", engine="direct", **{place: wrapper})
 
 
 @pytest.mark.parametrize("scope", ["this_thread", "all_threads"])

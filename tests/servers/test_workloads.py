@@ -3,16 +3,13 @@
 import dataclasses
 
 import pytest
-from served import FAULTY
+from served import EAGER, FAULTY
 
 from bench.workloads import BY_NAME, WORKLOADS
 
 IDLE_CONNECTIONS = 500  # fits the usual limit of 1,024 descriptors
 
-NOTHING_HELD = {
-    "haproxy": "helper",  # It forbids itself new threads, with RLIMIT_NPROC.
-    "node": "generate",  # Generated code could make calls that Ferry misses.
-}
+NOTHING_HELD = {"haproxy", "node"}
 
 
 @pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
@@ -24,8 +21,16 @@ def test_workload(serve, workload):
     assert (served.totals()["sends_held"] == 0) == (workload.name in NOTHING_HELD)
 
 
-@pytest.mark.parametrize("name", NOTHING_HELD)
-def test_stat_says_why_nothing_is_held(serve, name):
-    served = serve(BY_NAME[name].recipe)
+def served_after_work(serve, name):
+    served = serve(BY_NAME[name].recipe, EAGER)
     served.work(BY_NAME[name].traffic)
-    assert NOTHING_HELD[name] in (served.process(served.server.pid)["reason"] or "")
+    return served
+
+
+def test_stat_tells_that_haproxy_forbids_itself_new_threads(serve):
+    assert served_after_work(serve, "haproxy").totals()["declined_no_helper"] > 0
+
+
+def test_stat_tells_that_node_generates_code(serve):
+    served = served_after_work(serve, "node")
+    assert served.process(served.server.pid)["reason"] == "generated_code"

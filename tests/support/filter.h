@@ -11,5 +11,5 @@ void install_filter(enum filter_scope scope, const int *calls, int count, uint32
 
 void filter_one_call(enum filter_scope scope, int call, uint32_t action);
 
-/* It forbids nothing, but Ferry cannot know that. */
+/* It forbids nothing that a test does, but makes Ferry leave. */
 void install_harmless_filter(enum filter_scope scope);
