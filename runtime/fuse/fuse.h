@@ -4,8 +4,8 @@
 #include "base/call.h"
 #include "control/reasons.h"
 
-/* `before_holding` runs on each thread before it first holds output. */
-void fuse_start(void (*before_holding)(void));
+/* `hook` runs on each thread before it first holds output. */
+void fuse_start(void (*hook)(void));
 
 /* Gives the call's result, or CALL_RESTART. */
 long fuse_call(const struct call *call);

@@ -11,9 +11,13 @@
 #include "process/log.h"
 #include "process/process.h"
 
+#include <sys/single_threaded.h>
+
 #define HOLDS_TO_GO_ON 16 /* in one review */
 
 static void prepare(void) {
+    if (__libc_single_threaded)
+        descriptors_reserve();
     every_socket_has_low_water_mark = host_has_low_water_mark();
     if (every_socket_has_low_water_mark)
         log_line("no output is held, because ", "net.ipv4.tcp_notsent_lowat is set");

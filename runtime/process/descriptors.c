@@ -106,3 +106,9 @@ void descriptor_close_own(int fd) {
     descriptor_disown(fd);
     SYS(close, fd);
 }
+
+void descriptors_reserve(void) {
+    int fd = descriptor_hide(SYS(openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC));
+    if (fd >= 0)
+        descriptor_close_own(fd);
+}

@@ -127,3 +127,7 @@ int descriptor_hide_copy(int fd);
 int descriptor_hide(long fd);
 
 void descriptor_close_own(int fd);
+
+/* Grows the kernel's table to its full size. With a second thread in the process, each step of that
+ * would stall the program for some milliseconds. */
+void descriptors_reserve(void);

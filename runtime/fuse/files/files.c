@@ -87,6 +87,14 @@ static struct file *admit(const struct lookup *lookup) {
     return file;
 }
 
+static struct file *find_or_admit(const struct lookup *lookup) {
+    struct file *file = cache_find(lookup);
+    if (!file)
+        return admit(lookup);
+    paths_catch_up();
+    return file->serial ? file : NULL;
+}
+
 static struct file_identity identity_of(const struct stat *status) {
     return (struct file_identity){status->st_dev, status->st_ino, status->st_ctim};
 }
@@ -124,9 +132,10 @@ static bool answer(struct file *file, const struct call *call, long *result) {
         COUNT(files_invalidated);
         cache_drop(file);
         return false;
-    } else if ((*result = loans_lend(file)) < 0) {
-        return false;
     } else {
+        *result = loans_lend(file);
+        if (*result < 0)
+            return false;
         COUNT(opens_saved);
         files_credit++;
     }
@@ -168,14 +177,7 @@ static __attribute__((noinline)) long look_up(const struct call *call,
     if (!read_lookup(call, &lookup) || !lock_try(&files_lock))
         return plainly(call);
     long result = 0;
-    struct file *file = NULL;
-    if (may_keep() && (file = cache_find(&lookup))) {
-        paths_catch_up();
-        if (!file->serial)
-            file = NULL;
-    } else if (may_keep()) {
-        file = admit(&lookup);
-    }
+    struct file *file = may_keep() ? find_or_admit(&lookup) : NULL;
     if (file && answer(file, call, &result)) {
         lock_release(&files_lock);
         return result;
@@ -232,9 +234,9 @@ void files_changed_directory(void) {
 
 /* Leaves the spare alone: the helper could close it just as the program asks for a number. */
 static void give_back_all(void) {
+    loans_close_stand_in();
     notifier_close();
     paths_forget_all();
-    loans_close_stand_in();
     cache_trim();
     STORE(started, false);
 }

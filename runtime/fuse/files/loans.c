@@ -141,7 +141,8 @@ void loans_release_spare(void) {
 }
 
 void loans_note_closed(int fd) {
-    if (!LOAD(own_descriptors))
+    /* The first is there before any loan begins. */
+    if (LOAD(stand_in) < 0 && !LOAD(loan_count) && LOAD(spare) < 0)
         return;
     lock_take(&files_lock);
     outrank(fd);

@@ -136,8 +136,10 @@ static long wait_in_trouble(const struct call *call) {
     for (;;) {
         trouble_drain_all();
         ready = call_pass(&round);
-        if (ready <= 0 || !repeatable || (ready = correct_all(call, ready)) > 0 ||
-            monotonic_ns() >= deadline)
+        if (ready <= 0 || !repeatable)
+            break;
+        ready = correct_all(call, ready);
+        if (ready > 0 || monotonic_ns() >= deadline)
             break;
         /* Short of memory, the kernel reports room and still refuses the send. */
         sleep_ns(MILLISECOND / 10);
@@ -176,7 +178,9 @@ long wait_call(const struct call *call) {
         ready = interrupted_before_wait(call);
     if (ready > 0 && LOAD(descriptor_limit)) {
         /* Another thread's flush may have failed meanwhile. */
-        if (!troubled && any_trouble() && !is_select(call) && !(ready = correct_all(call, ready)))
+        if (!troubled && any_trouble() && !is_select(call))
+            ready = correct_all(call, ready);
+        if (!ready)
             return CALL_RESTART;
         notice_failures(call, ready);
     }
