@@ -97,6 +97,8 @@
     X(epoll_create, OUTSIDE, NEW_FD)                       \
     X(epoll_create1, OUTSIDE, NEW_FD)                      \
     X(timerfd_create, OUTSIDE, NEW_FD)                     \
+    X(inotify_init, OUTSIDE, NEW_FD)                       \
+    X(signalfd4, OUTSIDE, FD(0) | NEW_FD)                  \
     X(inotify_init1, OUTSIDE, NEW_FD)                      \
     X(memfd_create, OUTSIDE, NEW_FD)                       \
     X(socket, OUTSIDE, NEW_FD)                             \

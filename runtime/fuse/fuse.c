@@ -11,7 +11,7 @@
 static long route_and_make_room(const struct call *call) {
     long result = route_call(call);
     if (result >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
-        files_clear(false);
+        files_make_room((int)result);
     /* Rings go last: the kernel takes its time over them. */
     for (int rings = 0; rings <= 1 && result == -EMFILE && LOAD(own_descriptors); rings++) {
         enum quiesce reason = rings ? QUIESCE_DESCRIPTORS : QUIESCE_IDENTITY;

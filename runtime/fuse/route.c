@@ -167,13 +167,16 @@ static long route_unknown(const struct call *call) {
         (call->number == SYS_inotify_add_watch &&
          (call->arg[2] & (IN_OPEN | IN_ACCESS | IN_CLOSE_NOWRITE))))
         files_refuse_opens();
-    /* Ferry's kept files and watches are in the way of these, or use up what they need. */
-    if (call->number == SYS_umount2 || call->number == SYS_mount ||
-        call->number == SYS_inotify_add_watch)
-        files_clear(false);
+    /* A kept file would make its file system busy. */
+    if (call->number == SYS_umount2 || call->number == SYS_mount)
+        files_make_room(0);
     mappings_before(call);
     end_of_batch();
     flush_all();
+    long result = call_pass(call);
+    if (call->number != SYS_inotify_add_watch || result != -ENOSPC)
+        return result;
+    files_make_room(0);
     return call_pass(call);
 }
 

@@ -64,16 +64,20 @@ int descriptor_own(long fd, enum descriptor_kind kind) {
 
 void descriptor_disown(int fd) {
     descriptor_set_kind(fd, KIND_UNKNOWN);
-    if (__atomic_sub_fetch(&own_descriptors, 1, __ATOMIC_RELEASE) == 0)
-        STORE(lowest_hidden, INT_MAX);
+    __atomic_sub_fetch(&own_descriptors, 1, __ATOMIC_RELEASE);
+    if (fd != LOAD(lowest_hidden))
+        return;
+    do
+        fd = descriptor_next_known(fd + 1);
+    while (fd >= 0 && !descriptor_is_hidden(fd));
+    STORE(lowest_hidden, fd >= 0 ? fd : INT_MAX);
 }
 
-int descriptor_hide_copy(int fd) {
+int descriptor_hide_copy(int fd, int least) {
     struct rlimit limit = {0};
     SYS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
     int top = (int)SMALLER(limit.rlim_cur, HIGHEST_HIDDEN);
-    int bottom =
-        LARGER(top / 2, fd < top / 2 || descriptor_is_hidden(fd) ? 0 : fd + 2 * HIDDEN_MARGIN);
+    int bottom = LARGER(top / 2, least);
     for (int wanted = SMALLER(LOAD(next_hidden), top - 1); wanted >= bottom; wanted--) {
         if (descriptor_kind(wanted) != KIND_UNKNOWN)
             continue;
@@ -95,7 +99,7 @@ int descriptor_hide_copy(int fd) {
 int descriptor_hide(long fd) {
     if (fd < 0)
         return -1;
-    int hidden = descriptor_hide_copy((int)fd);
+    int hidden = descriptor_hide_copy((int)fd, 0);
     SYS(close, fd);
     return hidden;
 }

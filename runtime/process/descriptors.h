@@ -113,15 +113,15 @@ extern int own_descriptors;
 
 #define HIDDEN_MARGIN 8 /* kept between the program's numbers and those */
 
-/* No hidden one has been lower, since there last were none. */
+/* INT_MAX if there is none. Only a hint. */
 extern int lowest_hidden;
 
 /* Marks what a call has returned as Ferry's own. Returns it, or -1. */
 int descriptor_own(long fd, enum descriptor_kind kind);
 void descriptor_disown(int fd);
 
-/* Copies `fd` to a number far above the program's. Returns that, or -1. */
-int descriptor_hide_copy(int fd);
+/* Copies `fd` to a number far above the program's, and not below `least`. Returns that, or -1. */
+int descriptor_hide_copy(int fd, int least);
 
 /* Moves what a call has returned there. */
 int descriptor_hide(long fd);

@@ -116,6 +116,9 @@ void helper_resume(void) {
 
 void helper_stop(void) {
     lock_take(&lock);
+    /* A program that keeps changing its identity would pay for one start after another. */
+    if (LOAD(thread_id) && !settings.test_eager)
+        next_attempt = monotonic_ns() + RETRY_NS;
     if (last_thread_id > 0) {
         STORE(stop_asked, 1);
         futex_wake(&stop_asked);
@@ -133,5 +136,6 @@ void helper_stop(void) {
 void helper_forked(void) {
     lock = (struct lock){0};
     helper_running = false;
+    next_attempt = 0;
     helper_pauses = thread_id = last_thread_id = 0;
 }

@@ -39,7 +39,7 @@ void log_forked(void) {
 void log_move_from(int fd) {
     lock_take(&lock);
     if (fd == log_fd)
-        replace(descriptor_hide_copy(fd));
+        replace(descriptor_hide_copy(fd, 0));
     lock_release(&lock);
 }
 

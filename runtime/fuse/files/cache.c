@@ -9,6 +9,8 @@
 struct lock files_lock;
 unsigned files_in_cache;
 int files_credit;
+int cache_least_number;
+bool cache_is_crowded;
 
 static struct cache {
     unsigned used;   /* no entry beyond this one has been taken */
@@ -19,6 +21,12 @@ static struct cache {
     struct file files[MOST_FILES + 1];
 } *cache;
 static uint32_t last_serial;
+
+int cache_keep_descriptor(int fd) {
+    int kept = descriptor_hide_copy(fd, LARGER(fd, cache_least_number) + 2 * HIDDEN_MARGIN);
+    cache_is_crowded = kept < 0;
+    return kept;
+}
 
 static uint16_t *bucket_of(const struct lookup *lookup) {
     return &cache->buckets[lookup->hash % BUCKETS];
@@ -62,10 +70,11 @@ void cache_release(struct file *file) {
         descriptor_close_own(file->fd);
         file->fd = -1;
         file->given = file->moved = false;
+        /* The next descriptor need not be of the same file. */
+        mappings_drop(file);
     }
     if (file->serial)
         return;
-    mappings_drop(file);
     file->next = cache->free_list;
     cache->free_list = file - cache->files;
     cache->living--;

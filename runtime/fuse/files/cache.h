@@ -51,6 +51,15 @@ extern unsigned files_in_cache;
 /* What look-ups have saved, less what keeping has cost, in units of about one system call. */
 extern int files_credit;
 
+/* The program has had numbers up to here, so kept descriptors stay above. */
+extern int cache_least_number;
+
+/* There was no number for the last descriptor. */
+extern bool cache_is_crowded;
+
+/* A hidden copy, or -1. */
+int cache_keep_descriptor(int fd);
+
 struct file *cache_find(const struct lookup *lookup);
 
 /* NULL if the cache is full. */

@@ -19,6 +19,7 @@
 
 /* An unused entry goes after 0.8 to 0.9 s, so that its file system can be unmounted. */
 #define IDLE_REVIEWS 6
+#define ROOM_TO_GROW 64
 #define RECENT_PATHS 4096
 #define READS_BEFORE_VIEW 8
 
@@ -77,7 +78,7 @@ static bool start(void) {
 static struct file *admit(const struct lookup *lookup) {
     if (!is_repeated(lookup) || !helper_ready() || !start())
         return NULL;
-    struct file *file = files_credit >= ENTRY_COST ? cache_add(lookup) : NULL;
+    struct file *file = files_credit >= ENTRY_COST && !cache_is_crowded ? cache_add(lookup) : NULL;
     if (file) {
         files_credit -= ENTRY_COST;
         paths_watch(file);
@@ -156,12 +157,20 @@ static void keep_opened(struct file *file, int fd) {
     }
 }
 
+static void keep_for_stat(struct file *file) {
+    long fd = SYS(openat, AT_FDCWD, file->lookup.path, file->lookup.flags);
+    if (fd < 0)
+        return;
+    file->fd = cache_keep_descriptor((int)fd);
+    SYS(close, fd);
+}
+
 /* The entry was watched before the call, and nothing has changed since. So the result holds. */
 static void learn(struct file *file, long result) {
     if (result == -ENOENT && file->trust == TRUST_WATCHES)
         file->missing = true;
     else if (result >= 0 && (file->lookup.flags & O_PATH))
-        file->fd = descriptor_hide(SYS(openat, AT_FDCWD, file->lookup.path, file->lookup.flags));
+        keep_for_stat(file);
     else if (result >= 0 && !opens_refused)
         keep_opened(file, (int)result);
 }
@@ -183,7 +192,9 @@ static __attribute__((noinline)) long look_up(const struct call *call,
         return result;
     }
     uint32_t serial =
-        file && file->trust != TRUST_NONE && file->fd < 0 && files_credit > 0 ? file->serial : 0;
+        file && file->trust != TRUST_NONE && file->fd < 0 && files_credit > 0 && !cache_is_crowded
+            ? file->serial
+            : 0;
     lock_release(&files_lock);
 
     result = plainly(call);
@@ -219,9 +230,11 @@ long files_read(int kept, char *to, size_t size, long position) {
         COUNT(file_reads_saved);
         return (long)size;
     }
-    if (file->reads < READS_BEFORE_VIEW && ++file->reads == READS_BEFORE_VIEW) {
+    if (file->reads < READS_BEFORE_VIEW) {
         lock_take(&files_lock);
-        if (file->serial && !file->view && paths_watch_contents(file))
+        file->reads++;
+        if (file->reads == READS_BEFORE_VIEW && file->serial && !file->view &&
+            paths_watch_contents(file))
             mappings_make_view(file);
         lock_release(&files_lock);
     }
@@ -238,6 +251,8 @@ static void give_back_all(void) {
     notifier_close();
     paths_forget_all();
     cache_trim();
+    cache_least_number = 0;
+    cache_is_crowded = false;
     STORE(started, false);
 }
 
@@ -247,6 +262,15 @@ void files_clear(bool closing_rings) {
     give_back_all();
     if (closing_rings)
         notifier_close_all();
+    lock_release(&files_lock);
+}
+
+void files_make_room(int number) {
+    lock_take(&files_lock);
+    loans_recall_locked();
+    paths_forget_all();
+    if (number)
+        cache_least_number = number + ROOM_TO_GROW;
     lock_release(&files_lock);
 }
 
@@ -263,6 +287,7 @@ bool files_review(void) {
     if (!lock_try(&files_lock))
         return true;
     reviews++;
+    cache_is_crowded = false;
     paths_catch_up();
     /* Changes nearby cost more than the look-ups save. */
     if (files_credit < -FIRST_CREDIT) {

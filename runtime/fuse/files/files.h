@@ -20,6 +20,9 @@ void files_refuse_opens(void);
 /* For good, because the program's threads may not all see the same files. */
 void files_refuse_all(void);
 
+/* Drops every entry, which is quick. If `number` is not 0, the program has come that far. */
+void files_make_room(int number);
+
 /* Gives everything back. With `closing_rings`, down to the last descriptor. */
 void files_clear(bool closing_rings);
 

@@ -95,7 +95,7 @@ int loans_lend(struct file *file) {
 void loans_adopt(struct file *file, int fd) {
     if (loan_count == MOST_LOANS || !descriptor_make(fd) || !has_stand_in())
         return;
-    int kept = descriptor_hide_copy(fd);
+    int kept = cache_keep_descriptor(fd);
     if (kept < 0)
         return;
     if (SYS(dup3, stand_in, fd, O_CLOEXEC) < 0) {

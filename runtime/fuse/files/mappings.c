@@ -122,4 +122,6 @@ void mappings_drop(struct file *file) {
         pages_unmap((void *)file->view, file->view_bytes);
         mapped_bytes -= whole_pages(file->view_bytes);
     }
+    file->view = NULL;
+    file->reads = 0;
 }

@@ -111,7 +111,7 @@ void notifier_collect(void (*take)(const struct inotify_event *)) {
     /* First, so that an event from now on rings it again. */
     if (owns_bell)
         bell_reset(&bell);
-    struct epoll_event ready[2];
+    struct epoll_event ready[2] = {0};
     long count = SYS(epoll_wait, poller, ready, LENGTH(ready), 0);
     if (count < 0)
         take(NULL);

@@ -206,7 +206,7 @@ void trouble_orphan(struct connection *connection, int fd) {
     socklen_t size = sizeof linger;
     if (!trouble_drain(connection, fd))
         SYS(getsockopt, fd, SOL_SOCKET, SO_LINGER, &linger, &size);
-    int copy = connection->backlog && !linger.l_onoff ? descriptor_hide_copy(fd) : -1;
+    int copy = connection->backlog && !linger.l_onoff ? descriptor_hide_copy(fd, 0) : -1;
     if (copy >= 0) {
         /* The copy would keep the registration alive. */
         if (connection->epoll_fd >= 0)
