@@ -23,7 +23,8 @@ enum effect {
 #define MASK_ARGUMENT(traits) ((int)((traits) >> 8 & 7) - 1) /* -1 if there is none */
 #define GATE (1U << 11)                                      /* may concern the gate itself */
 #define MAPS_MEMORY (1U << 12)
-#define ANY_FD (1U << 13) /* may reach other descriptors too: by a path, a set or a message */
+#define ANY_FD (1U << 13) /* may reach other descriptors too, by a set or a message */
+#define PATH (1U << 15)   /* ...or by a path, which also shows the state of the file system */
 #define LOOKS_UP (1U << 14)
 #define RING(operation) ((unsigned)IORING_OP_##operation << 16)
 #define RING_OPERATION(traits) ((traits) >> 16) /* 0 if the ring is not used for it */

@@ -8,37 +8,82 @@
 #include "fuse/route.h"
 #include "fuse/sockets/watch.h"
 
+#include <sys/socket.h>
+
+#define MOST_PASSED 253 /* descriptors in one message */
+
+/* True if that has freed any descriptor. */
+static bool give_back(enum quiesce reason) {
+    int before = LOAD(own_descriptors);
+    fuse_quiesce(reason);
+    fuse_resume(reason);
+    return LOAD(own_descriptors) < before;
+}
+
+/* Ferry's descriptors must not make the program run out of its own. */
 static long route_and_make_room(const struct call *call) {
     long result = route_call(call);
-    if (result >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
+    if (result >= LOAD(lowest_hidden) - HIDDEN_MARGIN &&
+        facts_of(call->number).effect != EFFECT_UNKNOWN)
         files_make_room((int)result);
     /* Rings go last: the kernel takes its time over them. */
     for (int rings = 0; rings <= 1 && result == -EMFILE && LOAD(own_descriptors); rings++) {
-        enum quiesce reason = rings ? QUIESCE_DESCRIPTORS : QUIESCE_IDENTITY;
-        int before = LOAD(own_descriptors);
-        fuse_quiesce(reason);
-        fuse_resume(reason);
-        if (LOAD(own_descriptors) < before)
+        if (give_back(rings ? QUIESCE_DESCRIPTORS : QUIESCE_IDENTITY))
             result = route_call(call);
     }
     return result;
 }
 
+/* Descriptors in a message that find no number are lost, so that call cannot be made again. */
+static void make_room_for_message(const struct call *call) {
+    struct msghdr message = {0};
+    if (!FETCH(message, call->arg[1]) || !message.msg_controllen)
+        return;
+    long lowest_free = SYS(fcntl, call->arg[0], F_DUPFD_CLOEXEC, 0);
+    if (lowest_free >= 0)
+        SYS(close, lowest_free);
+    long reach = lowest_free + (long)SMALLER(message.msg_controllen / sizeof(int), MOST_PASSED);
+    if (reach >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
+        files_make_room((int)reach);
+    if (lowest_free == -EMFILE || reach > LOAD(lowest_hidden))
+        give_back(QUIESCE_DESCRIPTORS);
+}
+
+/* glibc's fstat, which only has the form of a look-up. */
+static bool is_fstat(const struct call *call) {
+    return call->number == SYS_newfstatat && names_no_path(call->arg[1], call->arg[3]);
+}
+
+static __attribute__((noinline)) long route_far_reaching(const struct call *call,
+                                                         struct call_facts facts) {
+    loans_recall_all();
+    loans_release_spare();
+    if (call->number == SYS_recvmsg || call->number == SYS_recvmmsg)
+        make_room_for_message(call);
+    bool unknown = facts.effect == EFFECT_UNKNOWN;
+    long result = unknown || (facts.traits & NEW_FD) ? route_and_make_room(call) : route_call(call);
+    if (unknown || (facts.traits & (PATH | LOOKS_UP)) == PATH)
+        files_after_path_call();
+    return result;
+}
+
 static long route_past_loans(const struct call *call) {
     struct call_facts facts = facts_of(call->number);
-    bool creates = (facts.traits & NEW_FD) || call_duplicates(call);
     /* A TCP socket carries no descriptors. */
-    bool reaches =
-        facts.effect == EFFECT_UNKNOWN ||
-        ((facts.traits & ANY_FD) && !(facts.effect != EFFECT_OUTSIDE && (facts.traits & FD(0)) &&
-                                      connection_of((int)call->arg[0])));
-    if (reaches || facts.effect == EFFECT_WAIT)
-        loans_recall_all();
+    bool on_connection = (facts.traits & FD(0)) && connection_of((int)call->arg[0]) &&
+                         call->number != SYS_dup2 && call->number != SYS_dup3;
+    if (facts.effect == EFFECT_UNKNOWN || ((facts.traits & PATH) && !is_fstat(call)) ||
+        ((facts.traits & ANY_FD) && !on_connection))
+        return route_far_reaching(call, facts);
     if (call->number == SYS_accept || call->number == SYS_accept4)
         return loans_make_way(call, route_and_make_room);
-    if (reaches || creates)
+    if ((facts.traits & NEW_FD) || call_duplicates(call)) {
         loans_release_spare();
-    return creates ? route_and_make_room(call) : route_call(call);
+        return route_and_make_room(call);
+    }
+    if (facts.effect == EFFECT_WAIT)
+        loans_recall_all();
+    return route_call(call);
 }
 
 static long route_look_up(const struct call *call) {
@@ -79,13 +124,13 @@ static long route_among_own(const struct call *call) {
         if (descriptor_kind((int)call->arg[argument]) >= KIND_LENT)
             return route_with_own_argument(call, argument);
     }
-    return traits & LOOKS_UP ? files_look_up(call, route_look_up) : route_past_loans(call);
+    return (traits & LOOKS_UP) && !is_fstat(call) ? files_look_up(call, route_look_up)
+                                                  : route_past_loans(call);
 }
 
 static void settle_watch(const struct call *call) {
     struct call_facts facts = facts_of(call->number);
-    if (call->number == SYS_close)
-        watch_before_close((int)call->arg[0]);
+
     bool on_stream = facts.effect == EFFECT_RECEIVE || facts.effect == EFFECT_SEND ||
                      call->number == SYS_shutdown;
     if (call->number == SYS_epoll_ctl

@@ -13,6 +13,7 @@ long fuse_call(const struct call *call);
 /* Each sends all held output, and holds no more until it is resumed. */
 enum quiesce {
     QUIESCE_FORK,        /* the open sockets will be shared */
+    QUIESCE_VFORK,       /* the same, but it may take long and copies no memory */
     QUIESCE_IDENTITY,    /* also stops the helper thread and drops kept files */
     QUIESCE_END,         /* the same, for exit, exec or a crash */
     QUIESCE_DESCRIPTORS, /* also closes Ferry's rings */

@@ -1,5 +1,6 @@
 #include "fuse/numbers.h"
 
+#include "fuse/files/files.h"
 #include "fuse/files/loans.h"
 #include "fuse/fuse.h"
 #include "fuse/sockets/connections.h"
@@ -58,6 +59,7 @@ static void vacate(int fd) {
     log_move_from(fd);
     if (descriptor_is_hidden(fd)) {
         fuse_quiesce(QUIESCE_DESCRIPTORS);
+        files_abandon(fd);
         fuse_resume(QUIESCE_DESCRIPTORS);
     }
 }

@@ -60,8 +60,10 @@ void fuse_quiesce(enum quiesce reason) {
     helper_pause();
     flush_all_strictly();
     trouble_settle_all(reason != QUIESCE_END || !faults_deny_buffers(), reason != QUIESCE_IDENTITY);
-    if (reason == QUIESCE_FORK) {
+    if (reason == QUIESCE_FORK || reason == QUIESCE_VFORK) {
         files_before_fork();
+        if (reason == QUIESCE_VFORK)
+            files_after_fork();
         return;
     }
     helper_stop();
@@ -76,10 +78,10 @@ void fuse_quiesce(enum quiesce reason) {
 }
 
 void fuse_resume(enum quiesce reason) {
-    if (reason == QUIESCE_FORK) {
+    if (reason == QUIESCE_FORK || reason == QUIESCE_VFORK)
         disown_all();
+    if (reason == QUIESCE_FORK)
         files_after_fork();
-    }
     helper_resume();
 }
 

@@ -22,6 +22,8 @@
 #include <sys/prctl.h>
 #include <sys/single_threaded.h>
 
+#define SYS_LSM_SET_SELF_ATTR 460
+
 static void end_of_run(void) {
     if (own_executor)
         history_interrupt(&own_executor->history);
@@ -84,10 +86,11 @@ static long change_directory(const struct call *call) {
 }
 
 static void before_file_command(int command) {
-    if (command == F_SETLK || command == F_SETLKW)
+    bool locks = command == F_SETLK || command == F_SETLKW;
+    if (locks)
         STORE(process_takes_locks, true);
-    if (command == F_SETLK || command == F_SETLKW || command == F_SETLEASE)
-        files_refuse_opens();
+    if (locks || command == F_SETLEASE)
+        files_refuse_opens(locks);
 }
 
 static long route_connection(const struct call *call, struct connection *connection) {
@@ -160,13 +163,15 @@ static long route_unknown(const struct call *call) {
         (first == PR_CAPBSET_DROP || first == PR_CAP_AMBIENT || first == PR_SET_SECUREBITS ||
          first == PR_SET_KEEPCAPS || first == PR_SET_NO_NEW_PRIVS))
         return change_identity(call);
+    if (call->number == SYS_LSM_SET_SELF_ATTR)
+        files_refuse_all();
     /* What the program puts in a ring of its own never passes the gate. */
     if (call->number == SYS_io_uring_enter || call->number == SYS_io_uring_setup)
         fuse_stop(REASON_own_ring);
     if (call->number == SYS_fanotify_mark ||
         (call->number == SYS_inotify_add_watch &&
          (call->arg[2] & (IN_OPEN | IN_ACCESS | IN_CLOSE_NOWRITE))))
-        files_refuse_opens();
+        files_refuse_opens(false);
     /* A kept file would make its file system busy. */
     if (call->number == SYS_umount2 || call->number == SYS_mount)
         files_make_room(0);

@@ -129,7 +129,7 @@ long clone_begin(struct gate_frame *frame) {
     }
     cloning.blocked_faults = blocked_faults;
     cloning.pending_faults = pending_faults;
-    fuse_quiesce(QUIESCE_FORK);
+    fuse_quiesce(request.flags & CLONE_VM ? QUIESCE_VFORK : QUIESCE_FORK);
     if (!(request.flags & CLONE_VM))
         actions_lock();
     return gate_leave_to_clone(frame);
@@ -170,7 +170,7 @@ long clone_finish(struct gate_frame *frame) {
         lock_release(&retire_lock);
     }
     if (result != 0)
-        fuse_resume(QUIESCE_FORK);
+        fuse_resume(shares_memory ? QUIESCE_VFORK : QUIESCE_FORK);
     else
         pending_faults = 0;
     if (result == 0 && (cloning.flags & CLONE_CLEAR_SIGHAND))

@@ -11,6 +11,7 @@ struct control control = {
 };
 struct settings settings;
 bool process_has_filter;
+size_t process_rank = FAMILY_SLOTS;
 bool process_takes_locks;
 
 /* A private copy, because the control block can be written from outside. */
@@ -34,6 +35,7 @@ void process_start(void) {
 void process_forked(void) {
     control.pid = (int32_t)arch_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0);
     slots_in_reach = 0;
+    process_rank = FAMILY_SLOTS;
     process_takes_locks = false;
     counters_claim();
 }
@@ -56,6 +58,8 @@ void counters_claim(void) {
             __atomic_compare_exchange_n(&family->slots[i].pid, &vacant, control.pid, false,
                                         __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
             thread_counters = &family->slots[i];
+            if (!slots_in_reach)
+                process_rank = i;
             if (i >= LOAD(slots_in_reach))
                 STORE(slots_in_reach, i + 1);
             return;

@@ -29,5 +29,8 @@ static inline bool process_accelerates(void) {
 void counters_claim(void);
 void counters_release(void);
 
+/* This process's place among its living relatives, from 0: a way to share out what is scarce. */
+extern size_t process_rank;
+
 /* At exit or exec, for every thread. */
 void counters_release_all(void);

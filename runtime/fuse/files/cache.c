@@ -9,6 +9,8 @@
 struct lock files_lock;
 unsigned files_in_cache;
 int files_credit;
+uint32_t files_doubt;
+bool cache_closes_nothing;
 int cache_least_number;
 bool cache_is_crowded;
 
@@ -39,6 +41,12 @@ struct file *cache_find(const struct lookup *lookup) {
     return NULL;
 }
 
+void cache_doubt_path(const struct lookup *lookup) {
+    for (unsigned i = cache ? *bucket_of(lookup) : 0; i; i = cache->files[i].next)
+        if (cache->files[i].lookup.hash == lookup->hash)
+            cache->files[i].checked = LOAD(files_doubt) - 1;
+}
+
 struct file *cache_add(const struct lookup *lookup) {
     if (!cache)
         cache = pages_map(sizeof *cache);
@@ -67,7 +75,10 @@ int cache_watch(const struct file *file) {
 
 void cache_release(struct file *file) {
     if (file->fd >= 0 && (file->given || !file->serial)) {
-        descriptor_close_own(file->fd);
+        if (cache_closes_nothing && descriptor_kind(file->fd) == KIND_KEPT)
+            descriptor_set_kind(file->fd, KIND_HIDDEN);
+        else
+            descriptor_close_own(file->fd);
         file->fd = -1;
         file->given = file->moved = false;
         /* The next descriptor need not be of the same file. */
@@ -75,6 +86,7 @@ void cache_release(struct file *file) {
     }
     if (file->serial)
         return;
+    mappings_drop(file);
     file->next = cache->free_list;
     cache->free_list = file - cache->files;
     cache->living--;
@@ -115,6 +127,15 @@ void cache_drop_idle(unsigned reviews) {
 
 void cache_drop_all(void) {
     cache_drop_idle(0);
+}
+
+void cache_forget_users(void) {
+    for (unsigned i = 1; cache && i <= cache->used; i++) {
+        if (cache->files[i].users) {
+            cache->files[i].users = 0;
+            cache_release(&cache->files[i]);
+        }
+    }
 }
 
 void cache_trim(void) {

@@ -1,5 +1,6 @@
 #include "fuse/files/files.h"
 
+#include "base/text.h"
 #include "control/host.h"
 #include "fuse/files/loans.h"
 #include "fuse/files/mappings.h"
@@ -102,9 +103,10 @@ static struct file_identity identity_of(const struct stat *status) {
 
 static bool is_unchanged(const struct file *file) {
     static struct stat status;
-    if (SYS(newfstatat, AT_FDCWD, file->lookup.path, &status,
-            file->lookup.flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0))
-        return false;
+    long result = SYS(newfstatat, AT_FDCWD, file->lookup.path, &status,
+                      file->lookup.flags & O_NOFOLLOW ? AT_SYMLINK_NOFOLLOW : 0);
+    if (result || file->missing)
+        return result == -ENOENT && file->missing;
     const struct file_identity *known = &file->identity;
     return status.st_dev == known->device && status.st_ino == known->inode &&
            status.st_ctim.tv_sec == known->changed.tv_sec &&
@@ -119,20 +121,29 @@ static bool has_settled(const struct timespec *changed) {
     return age > (changed->tv_nsec ? 20 * MILLISECOND : 2 * SECOND);
 }
 
+static bool confirm(struct file *file) {
+    uint32_t doubt = LOAD(files_doubt);
+    if (LIKELY(file->trust == TRUST_WATCHES && file->checked == doubt))
+        return true;
+    files_credit--;
+    file->checked = doubt;
+    if (is_unchanged(file))
+        return true;
+    COUNT(files_invalidated);
+    cache_drop(file);
+    return false;
+}
+
 /* Returns false if the kernel must be asked. */
 static bool answer(struct file *file, const struct call *call, long *result) {
+    if ((!file->missing && (file->fd < 0 || file->given)) || !confirm(file))
+        return false;
     if (file->missing) {
         COUNT(misses_saved);
         *result = -ENOENT;
-    } else if (file->fd < 0 || file->given) {
-        return false;
     } else if (file->lookup.flags & O_PATH) {
         COUNT(stats_saved);
         *result = SYS(fstat, file->fd, call->arg[call->number == SYS_newfstatat ? 2 : 1]);
-    } else if (file->trust == TRUST_STAT && !is_unchanged(file)) {
-        COUNT(files_invalidated);
-        cache_drop(file);
-        return false;
     } else {
         *result = loans_lend(file);
         if (*result < 0)
@@ -161,6 +172,9 @@ static void keep_for_stat(struct file *file) {
     long fd = SYS(openat, AT_FDCWD, file->lookup.path, file->lookup.flags);
     if (fd < 0)
         return;
+    static struct stat status;
+    SYS(fstat, fd, &status);
+    file->identity = identity_of(&status);
     file->fd = cache_keep_descriptor((int)fd);
     SYS(close, fd);
 }
@@ -179,32 +193,64 @@ static bool may_keep(void) {
     return process_accelerates() && !LOAD(helper_pauses) && !LOAD(all_refused);
 }
 
+void files_after_path_call(void) {
+    if (!LOAD(files_in_cache))
+        return;
+    __atomic_add_fetch(&files_doubt, 1, __ATOMIC_RELEASE);
+    /* If the call has removed a kept file, its space and its last event are due now. */
+    if (may_keep() && lock_try(&files_lock)) {
+        paths_catch_up();
+        lock_release(&files_lock);
+    }
+}
+
+/* This is how a process puts itself under a security module's rules. */
+static bool opens_security_label(const struct call *call, struct lookup *lookup) {
+    bool at = call->number == SYS_openat;
+    return (at || call->number == SYS_open) && (call->arg[at + 1] & O_ACCMODE) != O_RDONLY &&
+           lookup_make(lookup, (const char *)call->arg[at], 0) &&
+           text_after(lookup->path, "/proc/") && text_find(lookup->path, "/attr/");
+}
+
+/* `serial` names the entry that may learn from the result, if it is not 0. */
+static bool after_real_call(const struct lookup *lookup, uint32_t serial, long result) {
+    if (!may_keep() || !lock_try(&files_lock))
+        return false;
+    cache_doubt_path(lookup);
+    if (serial) {
+        paths_catch_up();
+        struct file *file = may_keep() ? cache_find(lookup) : NULL;
+        if (file && file->serial == serial && file->fd < 0 && !file->users) {
+            file->checked = LOAD(files_doubt);
+            learn(file, result);
+        }
+    }
+    lock_release(&files_lock);
+    return true;
+}
+
 static __attribute__((noinline)) long look_up(const struct call *call,
                                               long (*plainly)(const struct call *)) {
     struct lookup lookup;
-    /* A thread that finds the lock taken is quicker on its own. */
-    if (!read_lookup(call, &lookup) || !lock_try(&files_lock))
-        return plainly(call);
     long result = 0;
-    struct file *file = may_keep() ? find_or_admit(&lookup) : NULL;
-    if (file && answer(file, call, &result)) {
+    uint32_t serial = 0;
+    bool keepable = read_lookup(call, &lookup);
+    /* A thread that finds the lock taken is quicker on its own. */
+    if (keepable && lock_try(&files_lock)) {
+        struct file *file = may_keep() ? find_or_admit(&lookup) : NULL;
+        bool answered = file && answer(file, call, &result);
+        if (!answered && file && file->trust != TRUST_NONE && file->fd < 0 && files_credit > 0 &&
+            !cache_is_crowded)
+            serial = file->serial;
         lock_release(&files_lock);
-        return result;
+        if (answered)
+            return result;
     }
-    uint32_t serial =
-        file && file->trust != TRUST_NONE && file->fd < 0 && files_credit > 0 && !cache_is_crowded
-            ? file->serial
-            : 0;
-    lock_release(&files_lock);
-
+    if (!keepable && opens_security_label(call, &lookup))
+        files_refuse_all();
     result = plainly(call);
-    if (serial && may_keep() && lock_try(&files_lock)) {
-        paths_catch_up();
-        file = may_keep() ? cache_find(&lookup) : NULL;
-        if (file && file->serial == serial && file->fd < 0 && !file->users)
-            learn(file, result);
-        lock_release(&files_lock);
-    }
+    if (LOAD(files_in_cache) && !(keepable && after_real_call(&lookup, serial, result)))
+        files_after_path_call();
     return result;
 }
 
@@ -274,9 +320,24 @@ void files_make_room(int number) {
     lock_release(&files_lock);
 }
 
-void files_refuse_opens(void) {
-    if (!__atomic_exchange_n(&opens_refused, true, __ATOMIC_SEQ_CST))
-        files_clear(false);
+void files_refuse_opens(bool for_lock) {
+    if (LOAD(opens_refused) && (!for_lock || LOAD(cache_closes_nothing)))
+        return;
+    lock_take(&files_lock);
+    loans_recall_locked();
+    paths_forget_all();
+    STORE(cache_closes_nothing, cache_closes_nothing || for_lock);
+    STORE(opens_refused, true);
+    lock_release(&files_lock);
+}
+
+void files_abandon(int fd) {
+    lock_take(&files_lock);
+    if (descriptor_kind(fd) == KIND_KEPT)
+        descriptor_find(fd)->file->fd = -1;
+    if (descriptor_is_hidden(fd))
+        descriptor_disown(fd);
+    lock_release(&files_lock);
 }
 
 void files_refuse_all(void) {
@@ -307,6 +368,7 @@ bool files_review(void) {
 void files_before_fork(void) {
     lock_take(&files_lock);
     loans_recall_locked();
+    mappings_before_fork();
 }
 
 void files_after_fork(void) {
@@ -315,6 +377,8 @@ void files_after_fork(void) {
 
 void files_forked(void) {
     notifier_forked();
+    cache_closes_nothing = false;
+    cache_forget_users();
     give_back_all();
     opens_refused = all_refused = files_wanted = false;
     lock_release(&files_lock);

@@ -12,12 +12,18 @@ long files_look_up(const struct call *call, long (*plainly)(const struct call *)
 /* pread, for a kept descriptor that is in use. */
 long files_read(int kept, char *to, size_t size, long position);
 
+/* After any other call that names a path or lists a directory. */
+void files_after_path_call(void);
+
 void files_changed_directory(void);
 
 /* For good, because the program could tell that a file stays open, or that an open is skipped. */
-void files_refuse_opens(void);
+void files_refuse_opens(bool for_lock);
 
-/* For good, because the program's threads may not all see the same files. */
+/* The program replaces a descriptor that Ferry could not close. */
+void files_abandon(int fd);
+
+/* For good, because the program's threads may not all be allowed the same files. */
 void files_refuse_all(void);
 
 /* Drops every entry, which is quick. If `number` is not 0, the program has come that far. */

@@ -73,8 +73,8 @@ static void end_loan(struct loan *loan) {
 }
 
 int loans_lend(struct file *file) {
-    /* Two opens may not share an offset. */
-    if (file->users || loan_count == MOST_LOANS ||
+    /* Two opens may not share an offset, nor may a mapping keep a later flock alive. */
+    if (file->users || file->mapped || loan_count == MOST_LOANS ||
         (file->moved && SYS(lseek, file->fd, 0, SEEK_SET)))
         return -1;
     file->moved = false;
@@ -181,11 +181,6 @@ static void give_back(struct loan *loan) {
 }
 
 enum use { USE_RECALLS, USE_LOOKS, USE_READS, USE_MOVES };
-
-static bool names_no_path(long path, long flags) {
-    char first = 0;
-    return (flags & AT_EMPTY_PATH) && FETCH(first, path) && !first;
-}
 
 static enum use use_of(const struct call *call, int argument) {
     switch (call->number) {

@@ -20,7 +20,7 @@ bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags) {
 
     lookup->flags = flags;
     lookup->directory = lookup->path[0] == '/' ? 0 : LOAD(working_directory);
-    uint64_t hash = (uint64_t)lookup->directory << 32 | flags;
+    uint64_t hash = lookup->directory;
     for (uint32_t i = 0; i < PATH_WORDS; i++) {
         uint64_t word = lookup->path_words[i];
         uint64_t zeroes = (word - EVERY_BYTE(1)) & ~word & EVERY_BYTE(0x80);

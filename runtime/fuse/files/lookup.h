@@ -3,10 +3,12 @@
 
 #include "base/call.h"
 
+#include <fcntl.h>
+
 #define PATH_WORDS 28 /* longer paths are not kept */
 
 struct lookup {
-    uint64_t hash;
+    uint64_t hash;      /* of the path alone */
     uint32_t flags;     /* of the open; O_PATH for a stat */
     uint32_t directory; /* for a relative path, which working directory; else 0 */
     uint32_t words;
@@ -23,3 +25,9 @@ extern uint32_t working_directory;
 bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags);
 
 bool lookup_equal(const struct lookup *a, const struct lookup *b);
+
+/* Whether a call of the *at family is about its descriptor alone. */
+static inline bool names_no_path(long path, long flags) {
+    char first = 0;
+    return (flags & AT_EMPTY_PATH) && FETCH(first, path) && !first;
+}

@@ -55,9 +55,11 @@ long mappings_map(struct file *file, const struct call *call) {
     if (call->arg[0] || !bytes || bytes > LARGEST_MAPPING || call->arg[2] != PROT_READ ||
         (flags != MAP_SHARED && flags != MAP_PRIVATE) || call->arg[5]) {
         mappings_before(call);
+        __atomic_add_fetch(&file->mapped, 1, __ATOMIC_RELAXED);
         return call_pass(call);
     }
     lock_take(&files_lock);
+    __atomic_add_fetch(&file->mapped, 1, __ATOMIC_RELAXED);
     long address = reuse(file, bytes, flags);
     if (!address) {
         address = call_now(call);
@@ -86,14 +88,22 @@ bool mappings_before(const struct call *call) {
         struct mapping *mapping = &mappings[i];
         saved = call->number == SYS_munmap && mapping->in_use && mapping->address == start &&
                 mapping->bytes == bytes;
-        if (saved)
+        if (saved) {
             mapping->in_use = false;
-        else if (mapping->address - start < bytes || start - mapping->address < mapping->bytes)
+            __atomic_sub_fetch(&mapping->file->mapped, 1, __ATOMIC_RELAXED);
+        } else if (mapping->address - start < bytes || start - mapping->address < mapping->bytes) {
             let_go(mapping);
+        }
     }
     lock_release(&files_lock);
     COUNT_MANY(mappings_saved, saved);
     return saved;
+}
+
+void mappings_before_fork(void) {
+    for (unsigned i = mappings_kept; i-- > 0;)
+        if (mappings[i].in_use)
+            let_go(&mappings[i]);
 }
 
 void mappings_make_view(struct file *file) {
@@ -124,4 +134,5 @@ void mappings_drop(struct file *file) {
     }
     file->view = NULL;
     file->reads = 0;
+    file->mapped = 0;
 }

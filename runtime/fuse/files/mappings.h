@@ -13,6 +13,9 @@ long mappings_map(struct file *file, const struct call *call);
  * need not be made. */
 bool mappings_before(const struct call *call);
 
+/* The child will have those that are in use, and their open files. */
+void mappings_before_fork(void);
+
 /* Makes `file->view`, if that is allowed. */
 void mappings_make_view(struct file *file);
 

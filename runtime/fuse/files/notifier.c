@@ -1,11 +1,15 @@
 #include "fuse/files/notifier.h"
 
+#include "control/host.h"
 #include "process/descriptors.h"
 #include "process/process.h"
 #include "table/bell.h"
 
 #include <fcntl.h>
 
+#define MOST_WATCHING_PROCESSES 32
+
+static long most_watches = -1;
 static int poller = -1; /* an epoll set of the next two */
 static int inotify = -1;
 static int mounts = -1;
@@ -24,7 +28,20 @@ static bool add_source(int fd, uint32_t events) {
     return fd >= 0 && !SYS(epoll_ctl, poller, EPOLL_CTL_ADD, fd, &event);
 }
 
-bool notifier_open(void) {
+/* Instances and watches are counted per user. A server's workers take at most a quarter of the one
+ * and half of the other. */
+static long share_of_watches(void) {
+    long instances = host_number("/proc/sys/fs/inotify/max_user_instances", 0);
+    if ((long)process_rank >= SMALLER(instances / 4, MOST_WATCHING_PROCESSES))
+        return 0;
+    return host_number("/proc/sys/fs/inotify/max_user_watches", 0) / 2 / MOST_WATCHING_PROCESSES;
+}
+
+bool notifier_open(unsigned watches_in_use) {
+    if (most_watches < 0)
+        most_watches = share_of_watches();
+    if (watches_in_use >= most_watches)
+        return false;
     if (inotify >= 0)
         return true;
     if (poller < 0)
@@ -72,6 +89,7 @@ void notifier_forked(void) {
     close_hidden(&inotify);
     notifier_close_all();
     bell_refused = owns_bell = false;
+    most_watches = -1;
 }
 
 void notifier_thread_end(void) {

@@ -8,8 +8,9 @@
 
 #include <sys/inotify.h>
 
-/* Only on a thread of the program: it takes low descriptors for a moment. */
-bool notifier_open(void);
+/* Whether there can be more watches. Only on a thread of the program: it takes low descriptors for
+ * a moment. */
+bool notifier_open(unsigned watches_in_use);
 
 /* Ends every watch. The rest stays, because closing a ring interrupts the threads that used it. */
 void notifier_close(void);

@@ -116,6 +116,15 @@ static bool remember_directory(const struct lookup *lookup, const struct place *
     return true;
 }
 
+/* The kernel finds the file first and watches it then, and a rename may come in between. For a
+ * directory its parent's watch tells of that. */
+static bool is_still_watched(const char *path, int watch) {
+    int again = notifier_watch(path, PATH_EVENTS);
+    if (again >= 0 && again != watch)
+        notifier_unwatch(again);
+    return again == watch;
+}
+
 /* Moves `place` on to `path`, whose directories are watched already. */
 static enum found step_to(const char *path, struct place *place) {
     static struct lookup lookup;
@@ -133,7 +142,7 @@ static enum found step_to(const char *path, struct place *place) {
     SYS(newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
     if (!S_ISLNK(status.st_mode) && (status.st_dev == place->device || can_be_watched(path))) {
         *place = (struct place){watch, status.st_dev};
-        if (S_ISREG(status.st_mode))
+        if (S_ISREG(status.st_mode) && is_still_watched(path, watch))
             return FOUND_FILE;
         if (S_ISDIR(status.st_mode) && remember_directory(fits ? &lookup : NULL, place))
             return FOUND_DIRECTORY;
@@ -182,7 +191,8 @@ static enum found walk(struct place *place) {
 
 void paths_watch(struct file *file) {
     struct place place = {0};
-    enum found found = notifier_open() ? FOUND_LINK : FOUND_UNWATCHABLE;
+    enum found found =
+        notifier_open(files_in_cache + directory_count) ? FOUND_LINK : FOUND_UNWATCHABLE;
     write_text(&WRITER(route), file->lookup.path);
     for (int links = 0; found == FOUND_LINK && links <= MOST_LINKS; links++)
         found = walk(&place);

@@ -71,14 +71,6 @@ void watch_apply(void) {
                 deferred_watch.wanted);
 }
 
-void watch_before_close(int fd) {
-    if (deferred_watch.connection && deferred_watch.fd == fd &&
-        connection_holdable(deferred_watch.connection)) {
-        COUNT(control_calls_dropped);
-        deferred_watch.connection = NULL;
-    }
-}
-
 /* Takes a change that is bound to succeed upon itself. False if the kernel must be told now. */
 static bool absorb(struct connection *connection, int operation, int fd, struct epoll_event watch) {
     bool deferred = deferred_watch.connection == connection;

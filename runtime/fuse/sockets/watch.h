@@ -12,11 +12,8 @@ extern struct deferred_watch {
     struct epoll_event wanted;
 } deferred_watch;
 
-/* Tells the kernel. */
+/* Tells the kernel. Even a close needs that: a reader of /proc can keep the socket alive. */
 void watch_apply(void);
-
-/* Before the last close of the socket `fd`, which ends its registration anyway. */
-void watch_before_close(int fd);
 
 long watch_create(const struct call *call);
 long watch_change(const struct call *call, struct connection *connection);

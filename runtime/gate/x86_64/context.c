@@ -104,4 +104,8 @@ void context_show_program(struct signal_frame *frame) {
     else if (FRAME_PC(frame) == (greg_t)gate_jump)
         FRAME_PC(frame) = frame->machine.gregs[REG_RCX];
     FRAME_PC(frame) = (greg_t)patch_origin((const char *)FRAME_PC(frame));
+    /* For these the kernel repeats the address, and handlers compare the two. */
+    int signal = frame->info.si_signo;
+    if ((signal == SIGSYS || signal == SIGILL) && frame->info.si_code > 0)
+        frame->info.si_addr = (void *)FRAME_PC(frame);
 }
