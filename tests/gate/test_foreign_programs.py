@@ -76,6 +76,8 @@ def test_a_child_is_silent(ferry, built, kind):
 
 
 @pytest.mark.parametrize("kind", REASONS)
-def test_a_child_of_a_process_that_ferry_has_left_is_silent(ferry, built, kind):
-    sandbox = [ferry.program("refuse"), "io_uring", "EPERM"]
+@pytest.mark.parametrize("refused", ["io_uring", "fgetxattr"], ids=["stays", "leaves"])
+def test_a_child_of_a_sandboxed_process_is_silent(ferry, built, refused, kind):
+    """Whether the filter lets Ferry stay in the parent, or makes it leave."""
+    sandbox = [ferry.program("refuse"), refused, "EPERM"]
     assert complaints_of_native_run(*ferry.run(), *sandbox, built(kind)) == []

@@ -1,21 +1,12 @@
 """Runs each hazard natively and on both engines, as root and not."""
 
 import pytest
-from support.driver import EAGER, NATIVE, run_scenario
-
-
-@pytest.fixture(params=[NATIVE, *EAGER], ids=str)
-def setup(request):
-    return request.param
-
-
-@pytest.fixture(params=["root", "nobody"])
-def user(request):
-    return request.param
+from support.driver import run_scenario
+from support.fixtures import setup, user  # noqa: F401
 
 
 @pytest.fixture
-def hazard(ferry, setup, user):
+def hazard(ferry, setup, user):  # noqa: F811
     """Runs a scenario, and checks that output was held and by the right engine."""
 
     def run(name, *, program="hazard-scenarios", holds=True, engine=setup.engine, **launch):

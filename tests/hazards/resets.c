@@ -9,8 +9,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define DELIVERY_MS 20 /* loopback normally delivers within the sender's call */
-
 static void have_peer_hang_up(void) {
     announce();
     await_announcement();

@@ -1,14 +1,12 @@
 /* A socket that gains a second descriptor, or a second owner. */
 #include "support/board.h"
 #include "support/clock.h"
+#include "support/mailbox.h"
 #include "support/scenario.h"
 #include "support/sockets.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum copier { DUP, DUP3, FCNTL };
@@ -69,32 +67,10 @@ static void expect_echo_from_child(struct stage *stage) {
 SCENARIO(hand_over_by_fork, hand_over_to_child, expect_echo_from_child, .variant = false)
 SCENARIO(hand_over_by_exec, hand_over_to_child, expect_echo_from_child, .variant = true)
 
-static const struct sockaddr_un mailbox = {AF_UNIX, "mailbox"};
-
-struct envelope {
-    struct msghdr message;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-};
-
-static struct cmsghdr *prepare_envelope(struct envelope *envelope) {
-    *envelope = (struct envelope){
-        .message = {.msg_control = envelope->control, .msg_controllen = sizeof envelope->control}};
-    return CMSG_FIRSTHDR(&envelope->message);
-}
-
 static void hand_over_to_peer(struct stage *stage) {
-    int channel = MUST(socket(AF_UNIX, SOCK_DGRAM, 0));
-    await_announcement();
-    MUST(connect(channel, (const struct sockaddr *)&mailbox, sizeof mailbox));
-    struct envelope envelope;
-    struct cmsghdr *header = prepare_envelope(&envelope);
-    header->cmsg_len = CMSG_LEN(sizeof(int));
-    header->cmsg_level = SOL_SOCKET;
-    header->cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(header), &stage->connection, sizeof(int));
-
+    int mailbox = mailbox_connect();
     read_half_and_reply(stage->connection);
-    MUST(sendmsg(channel, &envelope.message, 0));
+    send_descriptor(mailbox, stage->connection);
     compute_until_announcement();
     send_text(stage->connection, "3");
     announce();
@@ -104,16 +80,9 @@ static void hand_over_to_peer(struct stage *stage) {
 }
 
 static void take_turns_on_passed_socket(struct stage *stage) {
-    int channel = MUST(socket(AF_UNIX, SOCK_DGRAM, 0));
-    MUST(bind(channel, (const struct sockaddr *)&mailbox, sizeof mailbox));
-    announce();
+    int mailbox = mailbox_open();
     send_text(stage->connection, "AB");
-    struct envelope envelope;
-    struct cmsghdr *header = prepare_envelope(&envelope);
-    MUST(recvmsg(channel, &envelope.message, 0));
-    CHECK_EQUAL(header->cmsg_type, SCM_RIGHTS);
-    int passed = -1;
-    memcpy(&passed, CMSG_DATA(header), sizeof passed);
+    int passed = receive_descriptor(mailbox);
 
     send_text(passed, "2");
     CHECK_EQUAL(queue_length(passed, FIONREAD), 1);

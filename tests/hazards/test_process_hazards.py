@@ -3,9 +3,7 @@
 import ctypes.util
 
 import pytest
-
-# With the usual limit, any descriptor of Ferry's own is among those that a scenario closes.
-USUAL_DESCRIPTOR_LIMIT = ["prlimit", "--nofile=1024:1024"]
+from support.driver import USUAL_DESCRIPTOR_LIMIT
 
 
 @pytest.mark.parametrize(

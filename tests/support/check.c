@@ -7,7 +7,7 @@
 
 void check_failed(const char *file, int line, const char *format, ...) {
     int error = errno;
-    char message[512];
+    char message[4096];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);

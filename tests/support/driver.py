@@ -13,10 +13,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+from support.file_systems import reports_changes
 
 ENGINES = ("direct", "ring")
 TIME_LIMIT_S = 90
 CHECKPOINT, END = b"c", b"e"
+
+# With the usual limit, any descriptor of Ferry's own is among those that a scenario closes.
+USUAL_DESCRIPTOR_LIMIT = ["prlimit", "--nofile=1024:1024"]
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,11 @@ class Outcome:
             rises = self.growth(counter) if self.setup.eager else [self.total(counter)]
             assert min(rises) > 0, f"{counter} rose by {rises}: {self.summary()}"
 
+    def expect_files_counted(self, *counters):
+        """Without inotify, Ferry keeps no file as new as a scenario's."""
+        for counter in counters if reports_changes() else ():
+            self.expect_counted(counter)
+
     def expect_engine(self, engine):
         if self.setup.engine:
             used_ring = self.total("ring_entries") > 0
@@ -135,8 +144,10 @@ def follow(ferry, server, peer, outcome):
         raise ScenarioError(f"the server ended with status {server.returncode}")
 
 
-def run_scenario(ferry, program, name, setup, *, user=None, outside=(), inside=(), variables=None):
-    """`outside` and `inside` are words that go before and after `ferry run --`."""
+def run_scenario(
+    ferry, program, name, setup, *, user=None, outside=(), inside=(), variables=None, script=()
+):
+    """`outside` and `inside` go before and after `ferry run --`; `script` is for the peer."""
     launcher = ferry.run("--engine", setup.engine) if setup.engine else []
     path = ferry.program(program)
     outcome = Outcome(setup)
@@ -155,7 +166,9 @@ def run_scenario(ferry, program, name, setup, *, user=None, outside=(), inside=(
                 stderr=log,
                 **credentials(user),
             ) as server,
-            process_group([path, "peer", name], cwd=folder, stderr=log, **credentials(user)) as peer,
+            process_group(
+                [path, "peer", name, *script], cwd=folder, stderr=log, **credentials(user)
+            ) as peer,
         ):
             problem = None
             try:

@@ -45,6 +45,10 @@ void expect_child_end(pid_t child, int killed_by) {
     CHECK_EQUAL(status & ~WCOREFLAG, killed_by);
 }
 
+void stand_by(struct stage *stage) {
+    (void)stage;
+}
+
 static void serve(const struct scenario *scenario, struct stage *stage) {
     board->server_pid = getpid();
     open_and_serve(stage, 0, WARM_UP_ROUNDS);
@@ -67,12 +71,15 @@ static void serve_in_child(const struct scenario *scenario, struct stage *stage)
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3 || (strcmp(argv[1], "server") != 0 && strcmp(argv[1], "peer") != 0))
-        FAIL("usage: %s server|peer SCENARIO", argv[0]);
+    if (argc < 3 || (strcmp(argv[1], "server") != 0 && strcmp(argv[1], "peer") != 0))
+        FAIL("usage: %s server|peer SCENARIO [WORD...]", argv[0]);
     program_invocation_short_name = argv[1];
     enum side side = strcmp(argv[1], "server") == 0 ? SERVER : PEER;
     const struct scenario *scenario = find_scenario(argv[2]);
-    struct stage stage = {.listener = -1, .variant = scenario->variant, .narrow = scenario->narrow};
+    struct stage stage = {.listener = -1,
+                          .variant = scenario->variant,
+                          .narrow = scenario->narrow,
+                          .script = argv + 3};
     umask(0); /* a server may change its user */
     board_open(side);
 

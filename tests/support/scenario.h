@@ -14,6 +14,7 @@ struct stage {
     int other;
     int variant;
     bool narrow;
+    char **script; /* the arguments that follow the scenario's name */
 };
 
 struct scenario {
@@ -35,6 +36,12 @@ struct scenario {
         scenario_register(&scenario);                                      \
     }
 
+/* SOLO_SCENARIO(name) { the server's code }, for one that needs only the warm-up from its peer. */
+#define SOLO_SCENARIO(title)                \
+    static void title(struct stage *stage); \
+    SCENARIO(title, title, stand_by)        \
+    static void title(__attribute__((unused)) struct stage *stage)
+
 void scenario_register(struct scenario *scenario);
 
 /* Lets the driver read Ferry's counters, so that it can tell what was held before and after. */
@@ -42,3 +49,6 @@ void checkpoint(void);
 
 /* Waits for a child, which must die of the signal, or exit with 0 if that is 0. */
 void expect_child_end(pid_t child, int killed_by);
+
+/* A peer that does nothing. */
+void stand_by(struct stage *stage);

@@ -4,8 +4,8 @@
 #include "support/clock.h"
 
 #include <fcntl.h>
+#include <linux/tcp.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -35,6 +35,20 @@ int queue_length(int socket, unsigned long request) {
     int length = -1;
     MUST(ioctl(socket, request, &length));
     return length;
+}
+
+static struct tcp_info info_of(int socket) {
+    struct tcp_info info = {0};
+    MUST(getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}));
+    return info;
+}
+
+long bytes_received(int socket) {
+    return (long)info_of(socket).tcpi_bytes_received;
+}
+
+int queued_connections(int listener) {
+    return (int)info_of(listener).tcpi_unacked;
 }
 
 static struct sockaddr_in loopback(int port) {
@@ -80,6 +94,11 @@ int connect_to_board_port(bool narrow) {
     }
     connect_socket(connection);
     return connection;
+}
+
+int accept_own_connection(int listener) {
+    connect_to_board_port(false);
+    return MUST(accept(listener, NULL, NULL));
 }
 
 void close_with_reset(int socket) {

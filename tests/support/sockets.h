@@ -5,12 +5,17 @@
 #include <stddef.h>
 
 #define NARROW_BUFFER 4096
+#define DELIVERY_MS 20 /* loopback normally delivers within the sender's call */
 
 void set_option(int socket, int level, int name, int value);
 int get_option(int socket, int level, int name);
 void set_cork(int socket, bool on);
 void set_nonblocking(int socket, bool on);
 int queue_length(int socket, unsigned long request); /* FIONREAD or SIOCOUTQ */
+
+/* Bytes that TCP has taken in, read or not. A FIN counts as one. Asking is not a wait. */
+long bytes_received(int socket);
+int queued_connections(int listener);
 
 /* Port 0 picks a free one. The port goes on the board and is announced. */
 int listen_and_announce(int port);
@@ -21,6 +26,9 @@ int connect_to_board_port(bool narrow);
 
 /* As connect_to_board_port, for a socket that needs other options first. */
 void connect_socket(int connection);
+
+/* Its other end stays open and silent in this process. */
+int accept_own_connection(int listener);
 
 void close_with_reset(int socket);
 
