@@ -1,0 +1,166 @@
+/* What Ferry keeps is bounded, and is given back when the program needs it or goes idle. */
+#include "files/namespaces.h"
+#include "files/page.h"
+#include "support/board.h"
+#include "support/clock.h"
+#include "support/records.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/statvfs.h>
+
+#define LOOKS_PER_PAGE 5
+
+/* The promise is a second; the rest is for a busy machine. */
+#define GIVE_BACK_MS 4000
+
+static void map_once(const char *path) {
+    int file = MUST(open(path, O_RDONLY));
+    void *mapped = mmap(NULL, strlen(PAGE_TEXT), PROT_READ, MAP_SHARED, file, 0);
+    CHECK(mapped != MAP_FAILED);
+    MUST(munmap(mapped, strlen(PAGE_TEXT)));
+    MUST(close(file));
+}
+
+static void warm_up_many_pages(int count) {
+    for (int i = 0; i < count; i++)
+        write_text(FORMAT("kept%d", i), PAGE_TEXT);
+    for (int i = 0; i < count * LOOKS_PER_PAGE; i++) {
+        const char *path = FORMAT("kept%d", i / LOOKS_PER_PAGE);
+        expect_page(path, PAGE_TEXT);
+        map_once(path);
+    }
+}
+
+enum consumer { SAVED_OPENS, OTHER_OPENS, SOCKETS, LOWERED_LIMIT };
+
+static int take_descriptor(enum consumer consumer) {
+    if (consumer == SOCKETS)
+        return socket(AF_UNIX, SOCK_STREAM, 0);
+    return open(consumer == OTHER_OPENS ? "/dev/null" : PAGE, O_RDONLY);
+}
+
+static void use_every_number(struct stage *stage) {
+    struct rlimit limit;
+    MUST(getrlimit(RLIMIT_NOFILE, &limit));
+    int lowest = lowest_free_number();
+    warm_up_many_pages(100);
+    create_warm_page();
+    if (stage->variant == LOWERED_LIMIT) {
+        limit.rlim_cur = lowest + 10;
+        MUST(setrlimit(RLIMIT_NOFILE, &limit));
+    }
+    for (int number = lowest; number < (int)limit.rlim_cur; number++)
+        CHECK_EQUAL(take_descriptor(stage->variant), number);
+    CHECK_FAILS(take_descriptor(stage->variant), EMFILE);
+    CHECK_FAILS(open(PAGE, O_RDONLY), EMFILE);
+    /* With no number free, saved opens must still work in every way. */
+    if (stage->variant == SAVED_OPENS || stage->variant == LOWERED_LIMIT) {
+        for (int number = lowest; number < (int)limit.rlim_cur; number++) {
+            expect_text(number, "01");
+            CHECK_EQUAL(queue_length(number, FIONREAD), strlen(PAGE_TEXT) - 2);
+        }
+    }
+    MUST(close(lowest));
+    warm_up_page(PAGE, PAGE_TEXT);
+}
+
+SCENARIO(limit_reached_by_saved_opens, use_every_number, stand_by, .variant = SAVED_OPENS)
+SCENARIO(limit_reached_by_other_opens, use_every_number, stand_by, .variant = OTHER_OPENS)
+SCENARIO(limit_reached_by_sockets, use_every_number, stand_by, .variant = SOCKETS)
+SCENARIO(limit_reached_after_lowering, use_every_number, stand_by, .variant = LOWERED_LIMIT)
+
+static int count_server_descriptors(const char *part_of_target) {
+    glob_t links;
+    int count = 0;
+    CHECK_EQUAL(glob(FORMAT("/proc/%d/fd/*", board->server_pid), GLOB_NOSORT, NULL, &links), 0);
+    for (size_t i = 0; i < links.gl_pathc; i++) {
+        struct text target = {""};
+        count += readlink(links.gl_pathv[i], target.bytes, sizeof target.bytes - 1) > 0 &&
+                 strstr(target.bytes, part_of_target);
+    }
+    globfree(&links);
+    return count;
+}
+
+static int count_server_mappings(const char *part_of_name) {
+    FILE *maps = fopen(FORMAT("/proc/%d/maps", board->server_pid), "r");
+    CHECK(maps);
+    int count = 0;
+    for (struct text line; fgets(line.bytes, sizeof line.bytes, maps);)
+        count += strstr(line.bytes, part_of_name) != NULL;
+    fclose(maps);
+    return count;
+}
+
+#define MANY_PAGES 6000
+
+static void wait_in_silence(const struct stage *stage) {
+    announce();
+    expect_text(stage->connection, "wake up");
+}
+
+static void idle_after_many_pages(struct stage *stage) {
+    warm_up_many_pages(MANY_PAGES);
+    wait_in_silence(stage);
+    checkpoint();
+    create_warm_page();
+}
+
+static void watch_descriptors_return(struct stage *stage) {
+    await_announcement();
+    long idle_since = now_ms();
+    CHECK_BETWEEN(count_server_descriptors("/kept"), 0, MANY_PAGES * 3 / 4);
+    CHECK_BETWEEN(count_server_mappings("/kept"), 0, MANY_PAGES * 3 / 4);
+    REPEAT_UNTIL(!count_server_descriptors("/kept") && !count_server_mappings("/kept") &&
+                     !count_server_descriptors("inotify"),
+                 pause_ms(50));
+    CHECK_BETWEEN(now_ms() - idle_since, 0, GIVE_BACK_MS);
+    send_text(stage->connection, "wake up");
+}
+
+SCENARIO(bounded_and_given_back, idle_after_many_pages, watch_descriptors_return)
+
+#define LARGE_FILE "volume/large"
+#define LARGE_SIZE (16L << 20)
+
+static void idle_after_large_file(struct stage *stage) {
+    await_announcement();
+    for (int look = 0; look < WARM_UP_LOOKS; look++)
+        map_once(LARGE_FILE);
+    wait_in_silence(stage);
+}
+
+static bool is_volume_empty(void) {
+    struct statvfs volume;
+    MUST(statvfs("volume", &volume));
+    return volume.f_bfree == volume.f_blocks;
+}
+
+static void free_the_volume(struct stage *stage) {
+    bool deleting = stage->variant;
+    join_server_namespaces();
+    MUST(mkdir("volume", 0755));
+    MUST(mount("tmpfs", "volume", "tmpfs", 0, "size=32m"));
+    MUST(close(create_records_file(LARGE_FILE, LARGE_SIZE)));
+    announce();
+    await_announcement();
+    long idle_since = now_ms();
+    CHECK(!is_volume_empty());
+    if (deleting) {
+        MUST(unlink(LARGE_FILE));
+        REPEAT_UNTIL(is_volume_empty(), pause_ms(10));
+    }
+    REPEAT_UNTIL(umount("volume") == 0, pause_ms(10));
+    CHECK_BETWEEN(now_ms() - idle_since, 0, GIVE_BACK_MS);
+    send_text(stage->connection, "wake up");
+}
+
+SCENARIO(space_of_deleted_file, idle_after_large_file, free_the_volume, .variant = true)
+SCENARIO(unmount_when_idle, idle_after_large_file, free_the_volume)
