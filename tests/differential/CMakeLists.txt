@@ -1,2 +1,4 @@
-add_executable(random-socket-calls connection.c control_calls.c output_calls.c peer.c server.c)
-target_link_libraries(random-socket-calls PRIVATE test_support)
+add_executable(random-calls
+  connection.c control_calls.c file_calls.c file_changes.c output_calls.c peer.c readiness_calls.c
+  readiness_peer.c socket_calls.c trace.c)
+target_link_libraries(random-calls PRIVATE test_support)

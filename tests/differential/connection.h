@@ -1,12 +1,8 @@
-/*
- * The server's connections, and the trace of what it did with them.
- *
- * The trace depends on the seed alone. So no random choice may depend on timing, and a result that
- * does (a short count, EAGAIN) is checked against what the kernel may give, but is not traced.
- */
+/* The server's connections, whose output the peer accounts for. */
 #pragma once
 
 #include "differential/peer.h"
+#include "differential/trace.h"
 #include "support/watch.h"
 
 struct connection {
@@ -36,9 +32,3 @@ int any_descriptor(const struct connection *connection);
 
 /* Returns the peer's answer. At random, the server waits for it or computes. */
 long give_order(const struct connection *connection, enum order order, long amount);
-
-__attribute__((format(printf, 2, 3))) void trace(const struct connection *connection,
-                                                 const char *format, ...);
-
-/* The name of errno if the result is -1, or else the number. Valid until the next call. */
-const char *describe(long result);

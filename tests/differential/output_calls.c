@@ -102,7 +102,7 @@ static long complete(struct connection *connection, struct transfer rest) {
 static void run_transfer(struct connection *connection, struct transfer transfer) {
     transfer.socket = any_descriptor(connection);
     const char *result = describe(complete(connection, transfer));
-    trace(connection, "%s, %ld bytes from %ld, flags %#x = %s, SIGPIPE %d",
+    trace(connection->index, "%s, %ld bytes from %ld, flags %#x = %s, SIGPIPE %d",
           call_names[transfer.call], transfer.length, transfer.offset, transfer.flags, result,
           take_sigpipes());
 }
@@ -132,7 +132,7 @@ void step_sendfile(struct connection *connection) {
         MUST(lseek(source_file, transfer.offset, SEEK_SET));
     run_transfer(connection, transfer);
     if (random_one_in(2))
-        trace(connection, "file position = %s", describe(lseek(source_file, 0, SEEK_CUR)));
+        trace(connection->index, "file position = %s", describe(lseek(source_file, 0, SEEK_CUR)));
 }
 
 void step_send_bad_pointer(struct connection *connection) {
@@ -141,7 +141,7 @@ void step_send_bad_pointer(struct connection *connection) {
     ssize_t sent = 0;
     while ((sent = send(socket, unmapped, 10, MSG_NOSIGNAL)) < 0 && errno == EAGAIN)
         await_room(connection, socket);
-    trace(connection, "send from a bad pointer = %s", describe(sent));
+    trace(connection->index, "send from a bad pointer = %s", describe(sent));
 }
 
 void step_reply(struct connection *connection) {

@@ -1,11 +1,9 @@
-/* Makes a random sequence of socket calls, chosen by the variable SEED, and traces the results. */
+/* Makes a random sequence of socket calls and traces the results. */
 #include "differential/control_calls.h"
 #include "differential/output_calls.h"
 #include "support/check.h"
 #include "support/random.h"
 #include "support/sigpipe.h"
-
-#include <stdlib.h>
 
 #define STEPS 1000
 #define OPEN_CONNECTIONS 4
@@ -20,20 +18,8 @@ static const struct {
     {10, step_readiness}, {6, step_settle},    {6, step_order_input},  {10, step_receive},
 };
 
-static void take_random_step(struct connection *connection) {
-    int total = 0;
-    for (int i = 0; i < COUNT_OF(steps); i++)
-        total += steps[i].weight;
-    int chosen = 0;
-    for (int ticket = random_below(total); ticket >= steps[chosen].weight; chosen++)
-        ticket -= steps[chosen].weight;
-    steps[chosen].take(connection);
-}
-
 static void make_random_calls(struct stage *stage) {
-    const char *seed = getenv("SEED");
-    CHECK(seed);
-    random_seed(strtoull(seed, NULL, 10));
+    trace_start();
     catch_sigpipe();
     output_start();
     connections_start(stage->listener);
@@ -45,11 +31,12 @@ static void make_random_calls(struct stage *stage) {
     for (int step = 0, current = 0; step < STEPS; step++) {
         if (random_one_in(3))
             current = random_below(OPEN_CONNECTIONS);
-        take_random_step(&connections[current]);
+        RANDOM_WEIGHTED(steps).take(&connections[current]);
     }
     for (int i = 0; i < OPEN_CONNECTIONS; i++)
         connection_close(&connections[i]);
     connections_finish();
+    trace_finish();
 }
 
-SCENARIO(random_calls, make_random_calls, obey_orders)
+SCENARIO(socket_calls, make_random_calls, obey_orders)
