@@ -20,12 +20,19 @@ static bool give_back(enum quiesce reason) {
     return LOAD(own_descriptors) < before;
 }
 
+static void make_room_up_to(long number) {
+    files_make_room((int)number);
+    /* The next call may be one that makes a pair. */
+    if (number + 2 >= LOAD(lowest_hidden))
+        give_back(QUIESCE_DESCRIPTORS);
+}
+
 /* Ferry's descriptors must not make the program run out of its own. */
 static long route_and_make_room(const struct call *call) {
     long result = route_call(call);
     if (result >= LOAD(lowest_hidden) - HIDDEN_MARGIN &&
         facts_of(call->number).effect != EFFECT_UNKNOWN)
-        files_make_room((int)result);
+        make_room_up_to(result);
     /* Rings go last: the kernel takes its time over them. */
     for (int rings = 0; rings <= 1 && result == -EMFILE && LOAD(own_descriptors); rings++) {
         if (give_back(rings ? QUIESCE_DESCRIPTORS : QUIESCE_IDENTITY))
@@ -43,10 +50,10 @@ static void make_room_for_message(const struct call *call) {
     if (lowest_free >= 0)
         SYS(close, lowest_free);
     long reach = lowest_free + (long)SMALLER(message.msg_controllen / sizeof(int), MOST_PASSED);
-    if (reach >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
-        files_make_room((int)reach);
-    if (lowest_free == -EMFILE || reach > LOAD(lowest_hidden))
+    if (lowest_free == -EMFILE)
         give_back(QUIESCE_DESCRIPTORS);
+    else if (reach >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
+        make_room_up_to(reach);
 }
 
 /* glibc's fstat, which only has the form of a look-up. */

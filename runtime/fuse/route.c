@@ -193,9 +193,8 @@ long route_call(const struct call *call) {
     case EFFECT_NONE:
         if (call->number == SYS_fstat || call->number == SYS_newfstatat)
             return look_at_file(call);
-        connection = call->number == SYS_epoll_ctl ? connection_of((int)call->arg[2]) : NULL;
-        if (connection)
-            return watch_change(call, connection);
+        if (call->number == SYS_epoll_ctl)
+            return watch_change(call);
         if ((facts.traits & MAPS_MEMORY) && mappings_before(call))
             return 0;
         return call_pass(call);

@@ -45,12 +45,6 @@ struct connection {
     bool push_owed;     /* ...and the program's last did not */
 };
 
-/* What its connections start with. */
-struct listener {
-    int first_room;
-    uint8_t nodelay;
-};
-
 struct poller {
     uint32_t serial;
     uint32_t generation; /* as for a connection */
@@ -59,7 +53,7 @@ struct poller {
 struct descriptor {
     uint8_t kind;
     union {
-        struct listener listener;
+        int first_room; /* of a listener's connections */
         struct poller poller;
         struct file *file; /* for KIND_KEPT */
     };

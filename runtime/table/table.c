@@ -78,7 +78,9 @@ void table_run(struct table *table, bool may_use_ring) {
 }
 
 void table_close_ring(struct table *table) {
-    if (table->ring)
-        ring_close(table->ring);
+    if (!table->ring)
+        return;
+    table->ring_refused = table->ring->pid == control.pid;
+    ring_close(table->ring);
     table->ring = NULL;
 }

@@ -21,5 +21,5 @@ enum engine table_engine(void);
  * allowed the ring: it takes a descriptor for a moment. */
 void table_run(struct table *table, bool may_use_ring);
 
-/* Gives up the table's ring. The next run makes another. */
+/* Gives up the table's ring. Only a forked child makes another. */
 void table_close_ring(struct table *table);

@@ -38,15 +38,8 @@ static void learn_listener(int listener, int fd) {
         return;
     bool plain = is_plain_tcp(fd);
     if (plain) {
-        /* Connections that were queued before the listener's option changed have the old one. */
-        int nodelay = option_of(fd, IPPROTO_TCP, TCP_NODELAY);
         int size = option_of(fd, SOL_SOCKET, SO_SNDBUF);
-        entry->listener = (struct listener){
-            .first_room = SMALLER(size, FIRST_ROOM),
-            .nodelay = nodelay != option_of(listener, IPPROTO_TCP, TCP_NODELAY) ? NODELAY_UNKNOWN
-                       : nodelay                                                ? NODELAY_ON
-                                                                                : NODELAY_OFF,
-        };
+        entry->first_room = SMALLER(size, FIRST_ROOM);
     }
     STORE(entry->kind, plain ? KIND_LISTENER : KIND_SPECIAL_LISTENER);
 }
@@ -58,8 +51,11 @@ static bool would_find_nothing(const struct call *call) {
     const struct timespec at_once = {0};
     if (call->number == SYS_accept4 && ((int)call->arg[3] & ~(SOCK_NONBLOCK | SOCK_CLOEXEC)))
         return false;
-    return SYS(ppoll, &listener, 1, &at_once) == 0 &&
-           (SYS(fcntl, listener.fd, F_GETFL) & O_NONBLOCK);
+    if (SYS(ppoll, &listener, 1, &at_once) || !(SYS(fcntl, listener.fd, F_GETFL) & O_NONBLOCK))
+        return false;
+    /* With no number free, the answer is EMFILE. */
+    long vacant = SYS(fcntl, listener.fd, F_DUPFD_CLOEXEC, 0);
+    return vacant >= 0 && !SYS(close, vacant);
 }
 
 static long accept_or_skip(const struct call *call) {
@@ -91,15 +87,15 @@ long accept_call(const struct call *call) {
         descriptor_kind(listener) == KIND_LISTENER ? descriptor_make((int)fd) : NULL;
     if (!entry)
         return fd;
-    const struct listener *inherited = &descriptor_find(listener)->listener;
+
     struct executor *owner = connection_lock(&entry->connection);
     entry->connection = (struct connection){
         .owner = entry->connection.owner,
         .epoll_fd = -1,
-        .room = inherited->first_room,
+        .room = descriptor_find(listener)->first_room,
         .generation = generation,
         .doubt = doubt,
-        .nodelay = inherited->nodelay,
+
         .nonblocking = call->number == SYS_accept4 && (call->arg[3] & SOCK_NONBLOCK),
     };
     STORE(entry->kind, KIND_CONNECTION);

@@ -41,8 +41,7 @@ static bool is_plain_read(const struct call *call) {
 static bool finds_nothing(const struct call *call, const struct connection *connection) {
     return is_plain_read(call) && connection->nonblocking && !wait_was_eventful &&
            __libc_single_threaded && watch_is_level_triggered(connection) &&
-           LOAD(connection->doubt) && !LOAD(connection->troubled) && ENABLED(input) &&
-           process_accelerates();
+           !LOAD(connection->troubled) && ENABLED(input) && process_accelerates();
 }
 
 long input_receive(const struct call *call, struct connection *connection) {

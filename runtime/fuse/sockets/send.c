@@ -2,6 +2,7 @@
 
 #include "fuse/sockets/connections.h"
 #include "fuse/sockets/faults.h"
+#include "fuse/sockets/input.h"
 #include "fuse/sockets/payload.h"
 #include "fuse/sockets/trouble.h"
 #include "process/helper.h"
@@ -200,6 +201,7 @@ static ALWAYS_INLINE long send_plainly(const struct call *call, struct connectio
     } else if (result != CALL_RESTART) {
         STORE(connection->room, 0);
         STORE(connection->doubt, 0);
+        drained_connection = NULL;
         connection->kernel_more = true;
     }
     if (led)

@@ -97,12 +97,16 @@ static bool absorb(struct connection *connection, int operation, int fd, struct 
     return true;
 }
 
-long watch_change(const struct call *call, struct connection *connection) {
+long watch_change(const struct call *call) {
     int epoll_fd = (int)call->arg[0];
     int operation = (int)call->arg[1];
     int fd = (int)call->arg[2];
+    struct connection *connection = connection_of(fd);
     struct epoll_event watch = {0};
-    if (operation != EPOLL_CTL_DEL && !FETCH(watch, call->arg[3]))
+    /* To an outer set, even a change that changes nothing can be an edge. */
+    if (!connection)
+        connection_disown(fd);
+    if (!connection || (operation != EPOLL_CTL_DEL && !FETCH(watch, call->arg[3])))
         return call_pass(call);
     if (connection->epoll_fd == epoll_fd && is_known(connection) && ENABLED(control) &&
         process_accelerates() && absorb(connection, operation, fd, watch))

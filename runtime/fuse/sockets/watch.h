@@ -16,7 +16,7 @@ extern struct deferred_watch {
 void watch_apply(void);
 
 long watch_create(const struct call *call);
-long watch_change(const struct call *call, struct connection *connection);
+long watch_change(const struct call *call);
 
 /* Whether the program's next wait will report the connection for as long as it has input. */
 bool watch_is_level_triggered(const struct connection *connection);
