@@ -3,6 +3,7 @@
 #include "files/page.h"
 #include "support/board.h"
 #include "support/clock.h"
+#include "support/mailbox.h"
 #include "support/records.h"
 
 #include <glob.h>
@@ -14,6 +15,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 
 #define LOOKS_PER_PAGE 5
 
@@ -75,6 +77,52 @@ SCENARIO(limit_reached_by_saved_opens, use_every_number, stand_by, .variant = SA
 SCENARIO(limit_reached_by_other_opens, use_every_number, stand_by, .variant = OTHER_OPENS)
 SCENARIO(limit_reached_by_sockets, use_every_number, stand_by, .variant = SOCKETS)
 SCENARIO(limit_reached_after_lowering, use_every_number, stand_by, .variant = LOWERED_LIMIT)
+
+/* Returns the first number that is free. */
+static int crowd_the_numbers(void) {
+    int lowest = lowest_free_number();
+    warm_up_many_pages(100);
+    return lowest;
+}
+
+/* Ferry does not know this call, nor that it takes a number. */
+static void make_pidfds(struct stage *stage) {
+    bool in_order = stage->variant;
+    int limit = getdtablesize();
+    for (int number = crowd_the_numbers(); number < limit; number++) {
+        long made = MUST(syscall(SYS_pidfd_open, getpid(), 0));
+        if (in_order)
+            CHECK_EQUAL(made, number);
+    }
+    CHECK_FAILS(syscall(SYS_pidfd_open, getpid(), 0), EMFILE);
+}
+
+SCENARIO(limit_reached_by_pidfds, make_pidfds, stand_by)
+SCENARIO(pidfds_get_lowest_free_numbers, make_pidfds, stand_by, .variant = true)
+
+/* A descriptor that finds no number is lost, so there is no error after which to try again. */
+static void receive_into_every_number(struct stage *stage) {
+    (void)stage;
+    int limit = getdtablesize();
+    int mailbox = mailbox_open();
+    int lowest = crowd_the_numbers();
+    board->value = limit - lowest;
+    announce();
+    for (int number = lowest; number < limit; number++)
+        CHECK_EQUAL(receive_descriptor(mailbox), number);
+    CHECK_FAILS(dup(mailbox), EMFILE);
+}
+
+static void send_many_descriptors(struct stage *stage) {
+    (void)stage;
+    int mailbox = mailbox_connect();
+    int file = MUST(open("/dev/null", O_RDONLY));
+    await_announcement();
+    for (long left = board->value; left > 0; left--)
+        send_descriptor(mailbox, file);
+}
+
+SCENARIO(limit_reached_by_scm_rights, receive_into_every_number, send_many_descriptors)
 
 static int count_server_descriptors(const char *part_of_target) {
     glob_t links;

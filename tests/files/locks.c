@@ -1,10 +1,15 @@
 /* Locks last as long as they do natively, whatever descriptors Ferry keeps or closes. */
 #include "files/page.h"
 #include "support/board.h"
+#include "support/clock.h"
 #include "support/records.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 
 enum question { IS_RECORD_LOCKED, IS_FLOCKED, NO_MORE };
 
@@ -97,3 +102,69 @@ static void lock_one_open(struct stage *stage) {
 
 SCENARIO(flock, lock_one_open, answer_about_locks, .variant = IS_FLOCKED)
 SCENARIO(open_file_lock, lock_one_open, answer_about_locks, .variant = IS_RECORD_LOCKED)
+
+/* A mapping holds the open that it was made from, and that one's locks, but no later open's. */
+static void lock_after_mapping(struct stage *stage) {
+    (void)stage;
+    create_warm_page();
+    int file = open_page();
+    CHECK(mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0) != MAP_FAILED);
+    MUST(close(file));
+    file = open_page();
+    MUST(flock(file, LOCK_SH));
+    CHECK(ask_peer(IS_FLOCKED));
+    MUST(close(file));
+    CHECK(!ask_peer(IS_FLOCKED));
+    ask_peer(NO_MORE);
+}
+
+SCENARIO(flock_after_mapping, lock_after_mapping, answer_about_locks)
+
+#define LONG_PAGE_SIZE (256 * 1024L) /* far more than a narrow connection takes unread */
+
+static void *send_long_page(void *connection) {
+    CHECK_EQUAL(sendfile(*(int *)connection, open_page(), &(off_t){0}, LONG_PAGE_SIZE),
+                LONG_PAGE_SIZE);
+    return NULL;
+}
+
+/* The lock is taken while a kept descriptor is in use, so Ferry cannot close that one first. */
+static void lock_during_sendfile(struct stage *stage) {
+    int file = create_records_file(PAGE, LONG_PAGE_SIZE);
+    for (int look = 0; look < WARM_UP_LOOKS; look++)
+        MUST(close(open_page()));
+    pthread_t thread = start_thread(send_long_page, &stage->connection);
+    await_announcement();
+    MUST(fcntl(file, F_SETLK, &(struct flock){.l_type = F_RDLCK}));
+    announce();
+    join_thread(thread);
+    await_announcement();
+    CHECK(ask_peer(IS_RECORD_LOCKED));
+    ask_peer(NO_MORE);
+}
+
+static void read_page_once_locked(struct stage *stage) {
+    SLEEP_UNTIL(queue_length(stage->connection, FIONREAD) > 0);
+    announce();
+    await_announcement();
+    expect_records(stage->connection, 0, LONG_PAGE_SIZE, false);
+    announce();
+    answer_about_locks(stage);
+}
+
+SCENARIO(posix_lock_during_sendfile, lock_during_sendfile, read_page_once_locked, .narrow = true)
+
+/* A write lease is refused while the file has any other open, and broken by a new one. */
+static void take_leases(struct stage *stage) {
+    create_warm_page();
+    for (int look = 0; look < WARM_UP_LOOKS; look++) {
+        int file = MUST(open(PAGE, stage->variant));
+        MUST(fcntl(file, F_SETLEASE, F_WRLCK));
+        CHECK_EQUAL(fcntl(file, F_GETLEASE), F_WRLCK);
+        MUST(close(file));
+        expect_page(PAGE, PAGE_TEXT);
+    }
+}
+
+SCENARIO(lease_on_saved_open, take_leases, stand_by, .variant = O_RDONLY)
+SCENARIO(lease_on_other_open, take_leases, stand_by, .variant = O_RDWR)

@@ -1,7 +1,7 @@
 """A look-up sees every change that the program could have learned of."""
 
 import pytest
-from support.file_systems import NAMESPACES, needs_namespaces
+from support.file_systems import NAMESPACES, needs_landlock, needs_namespaces
 
 LOOKUPS = ["opens_saved", "stats_saved", "misses_saved"]
 
@@ -15,6 +15,16 @@ def test_change_is_seen_however_it_is_learned_of(scenario, channel):
 
 def test_change_is_seen_among_more_than_inotify_can_queue(scenario):
     scenario("news_in_a_flood")
+
+
+@pytest.mark.parametrize("user", ["nobody"])
+def test_rename_while_a_watch_is_set_leaves_nothing_stale(scenario):
+    scenario("renamed_while_watch_is_set", ["opens_saved", "files_invalidated"])
+
+
+@pytest.mark.parametrize("user", ["nobody"])
+def test_file_that_was_seen_to_exist_can_be_opened(scenario):
+    scenario("opened_while_being_created", ["misses_saved", "files_invalidated"])
 
 
 def test_rewrites_within_a_millisecond_are_all_served(scenario):
@@ -92,3 +102,8 @@ def test_lost_privilege_is_lost_for_kept_files_too(scenario, name):
 
 def test_new_filter_applies_to_kept_files_too(scenario):
     scenario("filter_forbids_opens")
+
+
+@needs_landlock
+def test_new_landlock_rule_applies_to_kept_files_too(scenario):
+    scenario("landlock_forbids_opens")

@@ -42,12 +42,27 @@ def test_copies_of_a_saved_open_share_its_offset(scenario, way):
         "posix_lock_on_saved_open",
         "posix_lock_on_other_open",
         "posix_lock_stays",
+        "posix_lock_during_sendfile",
         "flock",
+        "flock_after_mapping",
         "open_file_lock",
     ],
 )
 def test_lock_lasts_as_long_as_natively(scenario, name):
     scenario(name)
+
+
+@pytest.mark.parametrize("which", ["saved_open", "other_open"])
+def test_program_gets_its_lease(scenario, which):
+    scenario(f"lease_on_{which}")
+
+
+def test_program_hears_at_once_of_a_file_that_it_deletes(scenario):
+    scenario("own_deletion_is_reported_at_once")
+
+
+def test_spawn_that_blocks_does_not_stall_other_threads(scenario):
+    scenario("close_during_blocked_spawn")
 
 
 @pytest.mark.parametrize(
@@ -72,10 +87,23 @@ def test_mappings(scenario, name):
 
 @pytest.mark.parametrize("limits", ["1024:1024", "1024:4096"])
 @pytest.mark.parametrize(
-    "how", ["by_saved_opens", "by_other_opens", "by_sockets", "after_lowering"]
+    "how",
+    [
+        "by_saved_opens",
+        "by_other_opens",
+        "by_sockets",
+        "by_pidfds",
+        "by_scm_rights",
+        "after_lowering",
+    ],
 )
 def test_program_can_open_as_many_as_natively(scenario, how, limits):
     scenario(f"limit_reached_{how}", outside=["prlimit", f"--nofile={limits}"])
+
+
+@pytest.mark.parametrize("user", ["nobody"])
+def test_unknown_call_gets_the_lowest_free_number_up_to_the_limit(scenario):
+    scenario("pidfds_get_lowest_free_numbers", outside=USUAL_DESCRIPTOR_LIMIT)
 
 
 @pytest.mark.parametrize("user", ["nobody"])

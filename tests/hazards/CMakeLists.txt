@@ -1,7 +1,7 @@
 add_library(hazard_objects OBJECT
   back_pressure.c bad_pointers.c cork.c crowds.c descriptors.c empty_accepts.c empty_reads.c
-  endings.c input.c kernel_tls.c last_words.c order.c privilege.c processes.c registrations.c
-  repeated_controls.c resets.c resources.c sendfile.c sharing.c signals.c)
+  endings.c every_saving.c input.c kernel_tls.c last_words.c order.c privilege.c processes.c
+  registrations.c repeated_controls.c resets.c resources.c sendfile.c sharing.c signals.c)
 target_link_libraries(hazard_objects PUBLIC test_support)
 
 add_executable(hazard-scenarios)

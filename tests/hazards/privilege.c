@@ -64,6 +64,23 @@ static void request_across_setuid(struct stage *stage) {
 SCENARIO(setuid, drop_root_while_serving, request_across_setuid)
 SCENARIO(bare_setuid, drop_root_while_serving, request_across_setuid, .variant = true)
 
+#define REQUESTS_AS_OTHERS 2000
+
+/* As a file server does, that acts for each client in turn. */
+static void change_user_for_each_request(struct stage *stage) {
+    for (int request = 0; request < REQUESTS_AS_OTHERS; request++) {
+        MUST(seteuid(NOBODY));
+        serve_rounds(stage, 1);
+        MUST(seteuid(0));
+    }
+}
+
+static void request_as_others(struct stage *stage) {
+    request_rounds(stage, REQUESTS_AS_OTHERS);
+}
+
+SCENARIO(user_changes_with_each_request, change_user_for_each_request, request_as_others)
+
 static void serve_in_sandbox(struct stage *stage) {
     static const int allowed[] = {SYS_read, SYS_write, SYS_poll, SYS_exit, SYS_exit_group};
     send_text(stage->connection, "before");
@@ -134,3 +151,32 @@ static void request_once(struct stage *stage) {
 }
 
 SCENARIO(sandbox_during_poll, sandbox_during_poll, request_once)
+
+#define EMULATED_RESULT 42
+
+static siginfo_t trap;
+static greg_t trapped_at;
+static greg_t trapped_number;
+
+static void emulate_call(int number, siginfo_t *info, void *context) {
+    (void)number;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    trap = *info;
+    trapped_at = registers[REG_RIP];
+    trapped_number = registers[REG_RAX];
+    registers[REG_RAX] = EMULATED_RESULT;
+}
+
+/* Sandboxes that emulate calls compare the signal with its context before they trust either. */
+static void emulate_trapped_call(struct stage *stage) {
+    struct sigaction action = {.sa_sigaction = emulate_call, .sa_flags = SA_SIGINFO};
+    MUST(sigaction(SIGSYS, &action, NULL));
+    serve_rounds(stage, 1);
+    filter_one_call(THIS_THREAD, SYS_getpriority, SECCOMP_RET_TRAP);
+    CHECK_EQUAL(syscall(SYS_getpriority, 0, 0), EMULATED_RESULT);
+    CHECK_EQUAL(trap.si_syscall, SYS_getpriority);
+    CHECK_EQUAL(trapped_number, SYS_getpriority);
+    CHECK_EQUAL(trap.si_call_addr, trapped_at);
+}
+
+SCENARIO(trapped_call_is_emulated, emulate_trapped_call, request_once)

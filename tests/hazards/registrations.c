@@ -1,12 +1,14 @@
 /* Changes to an epoll set may be put off or cancelled, but whoever looks at the set sees them. */
 #include "support/board.h"
 #include "support/clock.h"
+#include "support/race.h"
 #include "support/scenario.h"
 #include "support/sockets.h"
 #include "support/text_files.h"
 #include "support/threads.h"
 #include "support/watch.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
@@ -162,6 +164,36 @@ SOLO_SCENARIO(removal_before_close_with_a_copy) {
     MUST(close(connection));
     expect_event(false);
 }
+
+/* Nor would it while a reader of /proc holds the socket, which Ferry cannot know of. */
+static void remove_and_close_while_inspected(struct stage *stage) {
+    warm_up_changes(stage, EPOLLOUT);
+    board->value = connection;
+    race_start(SERVER);
+    while (race_goes_on()) {
+        int client = connect_to_board_port(false);
+        MUST(change(EPOLL_CTL_DEL, 0));
+        MUST(close(connection));
+        expect_event(false);
+        CHECK_EQUAL(accept(stage->listener, NULL, NULL), connection);
+        MUST(change(EPOLL_CTL_ADD, EPOLLOUT));
+        expect_event(true);
+        close_with_reset(client); /* no port is left in TIME_WAIT */
+    }
+}
+
+static void inspect_connection(struct stage *stage) {
+    (void)stage;
+    race_start(PEER);
+    const char *path = FORMAT("/proc/%d/fdinfo/%ld", board->server_pid, board->value);
+    int details = -1;
+    COMPUTE_UNTIL((details = open(path, O_RDONLY)) >= 0);
+    struct text text;
+    while (!race_is_over())
+        CHECK(pread(details, text.bytes, sizeof text.bytes, 0) > 0 || errno == ENOENT);
+}
+
+SCENARIO(removal_before_close_while_inspected, remove_and_close_while_inspected, inspect_connection)
 
 SOLO_SCENARIO(set_replaced_under_its_number) {
     warm_up_changes(stage, EPOLLOUT);

@@ -102,3 +102,8 @@ def test_change_to_an_epoll_set_is_seen(saving, observer):
 )
 def test_epoll_set_has_the_registrations_it_was_given(saving, name):
     saving("control_calls_dropped", name)
+
+
+@pytest.mark.parametrize("user", ["nobody"])
+def test_no_event_follows_removal_and_close_while_proc_is_read(saving):
+    saving("control_calls_dropped", "removal_before_close_while_inspected")

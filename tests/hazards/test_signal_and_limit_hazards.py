@@ -47,6 +47,10 @@ def test_call_that_began_before_a_filter_ends_as_natively(hazard, call):
     hazard(f"sandbox_during_{call}")
 
 
+def test_sigsys_agrees_with_its_context(hazard):
+    hazard("trapped_call_is_emulated")
+
+
 def test_many_event_loops_with_little_locked_memory(hazard):
     hazard("many_event_loops", outside=["prlimit", "--memlock=65536"])
 

@@ -145,10 +145,20 @@ def follow(ferry, server, peer, outcome):
 
 
 def run_scenario(
-    ferry, program, name, setup, *, user=None, outside=(), inside=(), variables=None, script=()
+    ferry,
+    program,
+    name,
+    setup,
+    *,
+    user=None,
+    options=(),
+    outside=(),
+    inside=(),
+    variables=None,
+    script=(),
 ):
-    """`outside` and `inside` go before and after `ferry run --`; `script` is for the peer."""
-    launcher = ferry.run("--engine", setup.engine) if setup.engine else []
+    """`outside` and `inside` go around `ferry run OPTIONS --`; `script` is for the peer."""
+    launcher = ferry.run("--engine", setup.engine, *options) if setup.engine else []
     path = ferry.program(program)
     outcome = Outcome(setup)
     with (

@@ -1,5 +1,6 @@
 """What the file scenarios need from the host."""
 
+import ctypes
 import functools
 import subprocess
 import tempfile
@@ -12,6 +13,18 @@ needs_namespaces = pytest.mark.skipif(
     subprocess.run([*NAMESPACES, "true"], capture_output=True).returncode != 0,
     reason="this host refuses user namespaces",
 )
+
+SYS_LANDLOCK_CREATE_RULESET = 444
+LANDLOCK_CREATE_RULESET_VERSION = 1
+
+
+def landlock_version():
+    """Negative if there is none."""
+    words = (SYS_LANDLOCK_CREATE_RULESET, 0, 0, LANDLOCK_CREATE_RULESET_VERSION)
+    return ctypes.CDLL(None).syscall(*map(ctypes.c_long, words))
+
+
+needs_landlock = pytest.mark.skipif(landlock_version() < 0, reason="this kernel has no Landlock")
 
 
 @functools.cache

@@ -48,6 +48,7 @@ int receive_descriptor(int mailbox) {
     struct envelope envelope;
     struct cmsghdr *header = prepare_envelope(&envelope);
     MUST(recvmsg(mailbox, &envelope.message, 0));
+    CHECK(!(envelope.message.msg_flags & MSG_CTRUNC));
     CHECK_EQUAL(header->cmsg_type, SCM_RIGHTS);
     int descriptor = -1;
     memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
