@@ -20,6 +20,8 @@ from bench.spread import spread
 from bench.workloads import Workload
 
 SLICE_SECONDS = 0.3
+# A virtual machine stalls for milliseconds a few times a second. In longer slices that decides p99.
+LATENCY_SLICE_SECONDS = 0.04
 WARM_UP_SECONDS = 0.5
 # One instance of a server can be lucky with its memory for life, so they are replaced this often.
 ROUND_SECONDS = 7.0
@@ -45,8 +47,8 @@ class _Samples:
             self.series.setdefault(name, []).append(value)
 
 
-def _turns(orders: Iterator[Sequence[str]], seconds: float, sides: int) -> Iterator[Sequence[str]]:
-    return itertools.islice(orders, math.ceil(seconds / (sides * SLICE_SECONDS)))
+def _turns(orders: Iterator[Sequence[str]], seconds: float, turn: float) -> Iterator[Sequence[str]]:
+    return itertools.islice(orders, math.ceil(seconds / turn))
 
 
 def _flat_out_turn(
@@ -106,13 +108,14 @@ def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
                 loads[side] = stack.enter_context(started(workload, side, site, plan.ferry_run))
                 loads[side].run(WARM_UP_SECONDS)
 
-            for order in _turns(orders, plan.seconds / rounds, count):
+            for order in _turns(orders, plan.seconds / rounds, count * SLICE_SECONDS):
                 _flat_out_turn(loads, order, samples)
 
             half_rate = statistics.median(samples[NATIVE].series["requests_per_second"]) / 2
-            for order in _turns(orders, plan.half_load_seconds / rounds, count):
+            half_load_seconds = plan.half_load_seconds / rounds
+            for order in _turns(orders, half_load_seconds, count * LATENCY_SLICE_SECONDS):
                 for side in order:
-                    done = loads[side].run(SLICE_SECONDS, half_rate)
+                    done = loads[side].run(LATENCY_SLICE_SECONDS, half_rate)
                     samples[side].add(half_load_p99_us=done.p99_us)
 
             if number == rounds - 1:  # Last, because a tracepoint slows every system call.

@@ -11,36 +11,38 @@ enum counter_group {
 };
 
 /* X(name, group, meaning) */
-#define FERRY_COUNTERS(X)                                                                        \
-    X(calls, GROUP_TOTAL, "system calls that the program made")                                  \
-    X(kernel_entries, GROUP_TOTAL, "kernel entries, Ferry's own included")                       \
-    X(sends_joined, GROUP_SAVED, "sends that left together with an earlier one")                 \
-    X(corks_dropped, GROUP_SAVED, "cork and uncork calls that were not needed")                  \
-    X(sendfiles_fused, GROUP_SAVED, "small sendfile calls that became part of a send")           \
-    X(sends_batched, GROUP_SAVED, "sends that shared a ring crossing with another socket's")     \
-    X(opens_saved, GROUP_SAVED, "opens, and their closes, that a kept descriptor answered")      \
-    X(stats_saved, GROUP_SAVED, "stat calls that did not have to follow their path")             \
-    X(misses_saved, GROUP_SAVED, "look-ups of files known to be missing")                        \
-    X(mappings_saved, GROUP_SAVED, "mmap and munmap calls that a kept mapping answered")         \
-    X(file_reads_saved, GROUP_SAVED, "sendfile calls whose bytes came from a kept mapping")      \
-    X(reads_skipped, GROUP_SAVED, "reads of a socket that had just been emptied")                \
-    X(accepts_skipped, GROUP_SAVED, "accepts of nothing that a cheaper poll answered")           \
-    X(control_calls_dropped, GROUP_SAVED, "control calls that changed nothing, or cancelled")    \
-    X(declined_files, GROUP_DECLINED, "repeated look-ups where keeping files did not pay")       \
-    X(declined_alone, GROUP_DECLINED, "sends that nothing was likely to join")                   \
-    X(declined_large, GROUP_DECLINED, "sends too large to be worth copying")                     \
-    X(declined_no_room, GROUP_DECLINED, "sends on a socket that had no room")                    \
-    X(declined_socket, GROUP_DECLINED, "sends on a shared, failed or specially set-up socket")   \
-    X(declined_light_load, GROUP_DECLINED, "sends under a load too light for holding to pay")    \
-    X(declined_no_helper, GROUP_DECLINED,                                                        \
-      "sends while a limit on threads kept Ferry's helper out")                                  \
-    X(sends_held, GROUP_EVENT, "sends that were held")                                           \
-    X(flushes, GROUP_EVENT, "sends of held output")                                              \
-    X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long") \
-    X(short_flushes, GROUP_EVENT, "flushes that the kernel cut short")                           \
-    X(deferred_errors, GROUP_EVENT, "errors met at a flush and kept for the program")            \
-    X(files_invalidated, GROUP_EVENT, "kept look-ups that a change made stale")                  \
-    X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                   \
+#define FERRY_COUNTERS(X)                                                                         \
+    X(calls, GROUP_TOTAL, "system calls that the program made")                                   \
+    X(kernel_entries, GROUP_TOTAL, "kernel entries, Ferry's own included")                        \
+    X(sends_joined, GROUP_SAVED, "sends that left together with an earlier one")                  \
+    X(corks_dropped, GROUP_SAVED, "cork and uncork calls that were not needed")                   \
+    X(sendfiles_fused, GROUP_SAVED, "small sendfile calls that became part of a send")            \
+    X(sends_grouped, GROUP_SAVED, "replies that left in a row with those of other sockets")       \
+    X(sends_batched, GROUP_SAVED, "sends that shared a ring crossing with another socket's")      \
+    X(calls_shortened, GROUP_SAVED, "reads and writes that took the shorter way of recv or send") \
+    X(opens_saved, GROUP_SAVED, "opens, and their closes, that a kept descriptor answered")       \
+    X(stats_saved, GROUP_SAVED, "stat calls that did not have to follow their path")              \
+    X(misses_saved, GROUP_SAVED, "look-ups of files known to be missing")                         \
+    X(mappings_saved, GROUP_SAVED, "mmap and munmap calls that a kept mapping answered")          \
+    X(file_reads_saved, GROUP_SAVED, "sendfile calls whose bytes came from a kept mapping")       \
+    X(reads_skipped, GROUP_SAVED, "reads of a socket that had just been emptied")                 \
+    X(accepts_skipped, GROUP_SAVED, "accepts of nothing that a cheaper poll answered")            \
+    X(control_calls_dropped, GROUP_SAVED, "control calls that changed nothing, or cancelled")     \
+    X(declined_files, GROUP_DECLINED, "repeated look-ups where keeping files did not pay")        \
+    X(declined_alone, GROUP_DECLINED, "sends that nothing was likely to join")                    \
+    X(declined_large, GROUP_DECLINED, "sends too large to be worth copying")                      \
+    X(declined_no_room, GROUP_DECLINED, "sends on a socket that had no room")                     \
+    X(declined_socket, GROUP_DECLINED, "sends on a shared, failed or specially set-up socket")    \
+    X(declined_light_load, GROUP_DECLINED, "sends under a load too light for holding to pay")     \
+    X(declined_no_helper, GROUP_DECLINED,                                                         \
+      "sends while a limit on threads kept Ferry's helper out")                                   \
+    X(sends_held, GROUP_EVENT, "sends that were held")                                            \
+    X(flushes, GROUP_EVENT, "sends of held output")                                               \
+    X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long")  \
+    X(short_flushes, GROUP_EVENT, "flushes that the kernel cut short")                            \
+    X(deferred_errors, GROUP_EVENT, "errors met at a flush and kept for the program")             \
+    X(files_invalidated, GROUP_EVENT, "kept look-ups that a change made stale")                   \
+    X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                    \
     X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")
 
 enum counter {

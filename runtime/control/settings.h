@@ -18,7 +18,8 @@
     X(join, "Join neighbouring sends on a socket into one")                                 \
     X(cork, "Drop a cork and its uncork")                                                   \
     X(sendfile, "Read a small sendfile's bytes into the send before it")                    \
-    X(batch, "With the ring, send on many sockets in one crossing")                         \
+    X(batch, "Send the replies of one turn together, with the ring in one crossing")        \
+    X(shortcut, "On a stream socket, make read, write and a small writev as recv or send")  \
     X(lookups, "Keep descriptors and mappings of files that are looked up again and again") \
     X(input, "Skip a read or accept that would find nothing")                               \
     X(control, "Drop a setsockopt, fcntl or epoll_ctl that changes nothing")

@@ -12,6 +12,7 @@
 #include "fuse/sockets/input.h"
 #include "fuse/sockets/payload.h"
 #include "fuse/sockets/send.h"
+#include "fuse/sockets/streams.h"
 #include "fuse/sockets/wait.h"
 #include "fuse/sockets/watch.h"
 #include "process/process.h"
@@ -39,6 +40,10 @@ static void end_of_batch(void) {
 static long flush_and_pass(const struct call *call) {
     end_of_batch();
     return call_pass(call);
+}
+
+static long pass_transfer(const struct call *call) {
+    return descriptor_kind((int)call->arg[0]) == KIND_STREAM ? streams_pass(call) : call_pass(call);
 }
 
 static long change_identity(const struct call *call) {
@@ -131,6 +136,9 @@ static long route_outside(const struct call *call, struct connection *connection
     case SYS_accept:
     case SYS_accept4:
         return accept_connection(call);
+    case SYS_socket:
+        end_of_batch();
+        return streams_create(call);
     case SYS_epoll_create:
     case SYS_epoll_create1:
         return watch_create(call);
@@ -143,7 +151,7 @@ static long route_outside(const struct call *call, struct connection *connection
         break;
     case SYS_setsockopt:
         /* A listener's connections inherit its options. */
-        if (!connection)
+        if (!connection && descriptor_kind(fd) != KIND_STREAM)
             descriptor_forget(fd);
         break;
     case SYS_fcntl:
@@ -201,7 +209,9 @@ long route_call(const struct call *call) {
     case EFFECT_RECEIVE:
         if (connection)
             return input_receive(call, connection);
-        return descriptor_kind(fd) == KIND_FILE ? call_pass(call) : flush_and_pass(call);
+        if (descriptor_kind(fd) != KIND_FILE)
+            end_of_batch();
+        return pass_transfer(call);
     case EFFECT_SEND:
         if (connection)
             return send_call(call, connection, fd);
@@ -209,7 +219,7 @@ long route_call(const struct call *call) {
             numbers_before_passing(call);
         end_of_run();
         flush_own_uncorked();
-        return call_pass(call);
+        return pass_transfer(call);
     case EFFECT_WAIT:
         drained_connection = NULL;
         return wait_call(call);

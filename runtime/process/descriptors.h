@@ -10,6 +10,7 @@ enum descriptor_kind {
     KIND_CONNECTION,       /* a plain TCP socket that this process accepted */
     KIND_LISTENER,         /* its connections are plain TCP */
     KIND_SPECIAL_LISTENER, /* its connections are anything else */
+    KIND_STREAM,           /* any other stream socket that this process made */
     KIND_FILE,             /* a regular file with contents */
     KIND_POLLER,           /* an epoll set that this process made */
     /* The rest are Ferry's own. */

@@ -80,7 +80,7 @@ long accept_call(const struct call *call) {
     /* Another thread may have installed a filter meanwhile. */
     if (fd < 0 || LOAD(control.reason))
         return fd;
-    if (descriptor_kind(listener) == KIND_UNKNOWN)
+    if (descriptor_kind(listener) == KIND_UNKNOWN || descriptor_kind(listener) == KIND_STREAM)
         learn_listener(listener, (int)fd);
     descriptor_forget((int)fd);
     struct descriptor *entry =

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "fuse/sockets/executor.h"
-#include "process/process.h"
 
 /* A connection is holdable while its generation is this one. Raising it disowns them all. */
 extern uint32_t connection_generation;
@@ -13,17 +12,6 @@ extern uint32_t connection_doubt;
 
 static inline bool connection_holdable(const struct connection *connection) {
     return LOAD(connection->generation) == LOAD(connection_generation);
-}
-
-/* call_pass. On a socket, read and write do what recv and send do, after a way through the file
- * layer. They differ for no bytes, and in what they add to /proc/PID/io. */
-static ALWAYS_INLINE long connection_pass(const struct call *call) {
-    struct call shorter = *call;
-    if ((call->number == SYS_read || call->number == SYS_write) && call->arg[2] > 0 &&
-        process_accelerates())
-        shorter = (struct call){call->number == SYS_read ? SYS_recvfrom : SYS_sendto,
-                                {call->arg[0], call->arg[1], call->arg[2]}};
-    return call_pass(&shorter);
 }
 
 /* Before the descriptor's number is closed or replaced. True if the socket is then fit for nothing

@@ -87,6 +87,7 @@ void executor_flush_first(struct executor *executor, unsigned count) {
         enter_in_table(executor, &executor->entries[i]);
     table_run(table, executor == own_executor);
     COUNT_MANY(flushes, table->count);
+    COUNT_MANY(sends_grouped, table->count > 1 ? table->count : 0);
 
     const long *result = table->results;
     for (unsigned i = 0; i < count; i++) {

@@ -1,6 +1,6 @@
 #include "fuse/sockets/input.h"
 
-#include "fuse/sockets/connections.h"
+#include "fuse/sockets/streams.h"
 #include "fuse/sockets/trouble.h"
 #include "fuse/sockets/watch.h"
 #include "process/process.h"
@@ -57,7 +57,7 @@ long input_receive(const struct call *call, struct connection *connection) {
         flush_own();
     /* The peer may be waiting for the reply, and the program polling for its answer. */
     connection_flush(connection);
-    long result = connection_pass(call);
+    long result = streams_pass(call);
     if (result > 0 && result < call->arg[2] && is_plain_read(call))
         drained_connection = connection;
     if (LIKELY(result > 0 || result == -EAGAIN || result == CALL_RESTART))

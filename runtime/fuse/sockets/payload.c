@@ -47,15 +47,15 @@ struct payload payload_of(const struct call *call) {
     return payload;
 }
 
-static long stage_pieces(const struct payload *payload, struct iovec *pieces, char *to) {
+long payload_gather(const struct payload *payload, struct iovec *pieces, char *to, size_t most) {
     if (payload->size > MOST_PIECES)
         return PAYLOAD_LARGE;
     if (!guarded_copy(pieces, (const void *)payload->source, payload->size * sizeof *pieces))
         return PAYLOAD_AWKWARD;
     size_t total = 0;
     for (size_t i = 0; i < payload->size; i++)
-        total += SMALLER(pieces[i].iov_len, LARGEST_HELD_SEND + 1UL);
-    if (total > LARGEST_HELD_SEND)
+        total += SMALLER(pieces[i].iov_len, most + 1);
+    if (total > most)
         return PAYLOAD_LARGE;
     for (size_t i = 0; i < payload->size; to += pieces[i++].iov_len)
         if (!guarded_copy(to, pieces[i].iov_base, pieces[i].iov_len))
@@ -95,7 +95,7 @@ static long stage_file(struct payload *payload, long offset_address, char *to) {
 long payload_stage(struct payload *payload, const struct call *call, struct executor *executor,
                    char *to) {
     if (payload->shape == SHAPE_PIECES)
-        return stage_pieces(payload, executor->pieces, to);
+        return payload_gather(payload, executor->pieces, to, LARGEST_HELD_SEND);
     if (payload->shape == SHAPE_FILE)
         return stage_file(payload, call->arg[2], to);
     if (payload->size > LARGEST_HELD_SEND)

@@ -24,6 +24,9 @@ struct payload payload_of(const struct call *call);
 long payload_stage(struct payload *payload, const struct call *call, struct executor *executor,
                    char *to);
 
+/* The same for SHAPE_PIECES alone, and at most `most` bytes. */
+long payload_gather(const struct payload *payload, struct iovec *pieces, char *to, size_t most);
+
 /* The staged bytes count as sent: moves the file's offset. */
 void payload_commit(const struct payload *payload, const struct call *call, long length);
 

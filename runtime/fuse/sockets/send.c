@@ -4,6 +4,7 @@
 #include "fuse/sockets/faults.h"
 #include "fuse/sockets/input.h"
 #include "fuse/sockets/payload.h"
+#include "fuse/sockets/streams.h"
 #include "fuse/sockets/trouble.h"
 #include "process/helper.h"
 #include "process/process.h"
@@ -11,7 +12,11 @@
 #include <linux/sock_diag.h>
 #include <sys/socket.h>
 
+#define LARGEST_BATCHED 4096
+#define QUEUE_TO_BATCH 8
+
 void (*before_holding)(void);
+THREAD_LOCAL long ready_at_last_wait;
 bool every_socket_has_low_water_mark;
 
 /* At most this much of the send buffer goes to a send, with the kernel's own records. */
@@ -51,9 +56,15 @@ static bool is_open(struct connection *connection, int fd) {
     return true;
 }
 
-/* Whether finished replies wait for each other, to leave in one crossing. */
-static bool batches(void) {
-    return (table_engine() == ENGINE_RING && ENABLED(batch)) || settings.test_eager;
+/* Whether a complete reply waits for the next ones. With the ring they share a crossing. Without,
+ * sends in a row still find the kernel's code in the caches and the peers awake; but that is only
+ * worth a delay while requests queue anyway, and only for bytes that are copied already. */
+static bool batches(long held) {
+    if (settings.test_eager)
+        return true;
+    return ENABLED(batch) &&
+           (table_engine() == ENGINE_RING ||
+            (held > 0 && held <= LARGEST_BATCHED && ready_at_last_wait >= QUEUE_TO_BATCH));
 }
 
 static struct entry *last_entry_for(struct executor *executor,
@@ -66,7 +77,8 @@ static struct entry *last_entry_for(struct executor *executor,
 static struct entry *open_entry(struct executor *executor, struct connection *connection, int fd) {
     struct entry *entry = last_entry_for(executor, connection);
     if (!entry && executor->count &&
-        (connection->held || executor->count == TABLE_CALLS || !batches()))
+        (connection->held || executor->count == TABLE_CALLS ||
+         !batches(executor->entries[executor->count - 1].length)))
         executor_flush_locked(executor);
     if (!helper_on_duty() || !connection_holdable(connection) || connection->troubled ||
         !is_open(connection, fd))
@@ -117,9 +129,9 @@ static char *arena_space(struct executor *executor) {
     return executor->arena + executor->used;
 }
 
-/* Adds `length` staged bytes to the connection's entry, and flushes unless `keep`. */
+/* Adds `length` staged bytes to the connection's entry, and flushes if nothing is to follow. */
 static bool append(struct executor *executor, struct connection *connection, int fd, long length,
-                   bool more, bool keep) {
+                   bool more, bool awaits_more) {
     connection_claim(connection, executor);
     /* What was sent without MSG_MORE must not wait behind it. */
     struct entry *entry = last_entry_for(executor, connection);
@@ -136,7 +148,7 @@ static bool append(struct executor *executor, struct connection *connection, int
         entry->more = more;
         executor->used += length;
         use_room(connection, length);
-        if (!keep)
+        if (!awaits_more && !batches(entry->length))
             executor_flush_locked(executor);
     } else {
         COUNT_MANY(declined_no_room, entry != NULL);
@@ -193,7 +205,7 @@ static ALWAYS_INLINE long send_plainly(const struct call *call, struct connectio
             result = trouble_before_send(connection, fd, payload->flags, emptiness == NOT_EMPTY);
     }
     if (LIKELY(result == 0))
-        result = connection_pass(call);
+        result = streams_pass(call);
 
     if (LIKELY(result > 0 && payload->plain)) {
         use_room(connection, result);
@@ -216,17 +228,17 @@ static ALWAYS_INLINE long try_to_hold(const struct call *call, struct connection
     bool likely = history_predict(&executor->history, connection, payload->shape, payload->size);
     bool held = LOAD(connection->held);
     bool joins = ENABLED(join) && (likely || more || connection->corked);
-    bool keep = joins || batches();
+
     if (held && !ENABLED(join)) {
         connection_flush(connection);
         held = false;
     }
-    if (!keep && !held) {
+    if (!joins && !held && !batches(0)) {
         COUNT(declined_alone);
     } else if (may_hold(executor, connection)) {
         long length = payload_stage(payload, call, executor, arena_space(executor));
         COUNT_MANY(declined_large, length == PAYLOAD_LARGE);
-        if (length > 0 && append(executor, connection, fd, length, more, keep)) {
+        if (length > 0 && append(executor, connection, fd, length, more, joins)) {
             payload_commit(payload, call, length);
             return length;
         }
@@ -269,7 +281,7 @@ static bool uncork(struct connection *connection, bool closing) {
         connection->corked = false;
         connection->push_owed = connection->kernel_more && !closing;
         entry->more = closing;
-        if (!batches())
+        if (!batches(entry->length))
             executor_flush_locked(executor);
     }
     lock_release(&executor->lock);

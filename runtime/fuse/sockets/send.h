@@ -4,6 +4,7 @@
 #include "fuse/sockets/executor.h"
 
 extern void (*before_holding)(void);
+extern THREAD_LOCAL long ready_at_last_wait;
 extern bool every_socket_has_low_water_mark;
 
 /* Any call that writes to the connection `fd`. */

@@ -3,6 +3,7 @@
 #include "fuse/sockets/accept.h"
 #include "fuse/sockets/connections.h"
 #include "fuse/sockets/input.h"
+#include "fuse/sockets/send.h"
 #include "fuse/sockets/trouble.h"
 
 #include <limits.h>
@@ -176,6 +177,7 @@ long wait_call(const struct call *call) {
     long ready = troubled ? wait_in_trouble(call) : call_pass(call);
     if (UNLIKELY(ready == CALL_RESTART) && flushed && !troubled)
         ready = interrupted_before_wait(call);
+    ready_at_last_wait = ready;
     if (ready > 0 && LOAD(descriptor_limit)) {
         /* Another thread's flush may have failed meanwhile. */
         if (!troubled && any_trouble() && !is_select(call))
