@@ -5,7 +5,7 @@ import re
 import time
 
 import pytest
-from support.driver import DEFAULT, EAGER
+from support.driver import DEFAULT, EAGER, run_scenario
 from support.file_systems import reports_changes
 
 COUNTERS = {
@@ -53,12 +53,15 @@ def test_log_has_a_deferred_error_and_no_payload(hazard, open_folder):
     assert not re.search("head|body|reply|upload", text)
 
 
-@pytest.mark.parametrize("user", ["root"])
 @pytest.mark.parametrize("setup", DEFAULT, ids=str)
-def test_helper_does_not_restart_for_each_change_of_user(hazard, open_folder):
+def test_helper_does_not_restart_for_each_change_of_user(ferry, setup, open_folder):
     log = open_folder / "log"
     began = time.monotonic()
-    hazard("user_changes_with_each_request", options=["--log", log])
+    name = "user_changes_with_each_request"
+    outcome = run_scenario(
+        ferry, "hazard-scenarios", name, setup, user="root", options=["--log", log]
+    )
+    outcome.expect_counted("sends_held")
     seconds = time.monotonic() - began
     # It may start once a second, so a slow run is allowed more.
     assert 1 <= log.read_text().count("holding starts") <= 2 + seconds
