@@ -166,6 +166,20 @@
     X(execveat, UNKNOWN, GATE)                           \
     X(exit, UNKNOWN, GATE)                               \
     X(exit_group, UNKNOWN, GATE)                         \
+    X(eventfd, UNKNOWN, NEW_FD)                          \
+    X(signalfd, UNKNOWN, NEW_FD)                         \
+    X(pidfd_open, UNKNOWN, NEW_FD)                       \
+    X(pidfd_getfd, UNKNOWN, NEW_FD)                      \
+    X(fanotify_init, UNKNOWN, NEW_FD)                    \
+    X(perf_event_open, UNKNOWN, NEW_FD)                  \
+    X(userfaultfd, UNKNOWN, NEW_FD)                      \
+    X(mq_open, UNKNOWN, NEW_FD)                          \
+    X(open_by_handle_at, UNKNOWN, NEW_FD)                \
+    X(memfd_secret, UNKNOWN, NEW_FD)                     \
+    X(open_tree, UNKNOWN, NEW_FD)                        \
+    X(fsopen, UNKNOWN, NEW_FD)                           \
+    X(fsmount, UNKNOWN, NEW_FD)                          \
+    X(fspick, UNKNOWN, NEW_FD)                           \
     X(kill, UNKNOWN, GATE)                               \
     X(rt_sigqueueinfo, UNKNOWN, GATE)                    \
     X(prctl, UNKNOWN, GATE)                              \

@@ -30,8 +30,8 @@ static void make_room_up_to(long number) {
 /* Ferry's descriptors must not make the program run out of its own. */
 static long route_and_make_room(const struct call *call) {
     long result = route_call(call);
-    if (result >= LOAD(lowest_hidden) - HIDDEN_MARGIN &&
-        facts_of(call->number).effect != EFFECT_UNKNOWN)
+    bool is_number = (facts_of(call->number).traits & NEW_FD) || call_duplicates(call);
+    if (is_number && result >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
         make_room_up_to(result);
     /* Rings go last: the kernel takes its time over them. */
     for (int rings = 0; rings <= 1 && result == -EMFILE && LOAD(own_descriptors); rings++) {
