@@ -78,8 +78,13 @@ static long set(int signal, const struct kernel_action *action) {
             .mask = ~FAULT_SIGNALS,
         };
     }
-    long result = set_in_kernel(signal, &real);
+    /* From one handler to the next, the kernel's action often stays the same. */
+    bool same = received && (table()->received & SIGNAL_BIT(signal)) &&
+                table()->kernel_flags[signal] == real.flags;
+
+    long result = same ? 0 : set_in_kernel(signal, &real);
     if (result == 0) {
+        table()->kernel_flags[signal] = real.flags;
         table()->of[signal] = *action;
         table()->received &= ~SIGNAL_BIT(signal);
         table()->received |= received ? SIGNAL_BIT(signal) : 0;

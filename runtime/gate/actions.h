@@ -10,6 +10,7 @@ struct action_table {
     uint64_t received; /* signals for which the kernel has the receiver; `of` has only those */
     bool guarding;
     struct kernel_action of[_NSIG];
+    unsigned long kernel_flags[_NSIG];
 };
 
 /* A vforked child has actions of its own, but its parent's memory. NULL for everyone else. */

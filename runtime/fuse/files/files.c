@@ -21,6 +21,7 @@
 /* An unused entry goes after 0.8 to 0.9 s, so that its file system can be unmounted. */
 #define IDLE_REVIEWS 6
 #define ROOM_TO_GROW 64
+#define CALLS_BETWEEN_STATS 4
 #define RECENT_PATHS 4096
 #define READS_BEFORE_VIEW 8
 
@@ -76,8 +77,19 @@ static bool start(void) {
     return true;
 }
 
+/* A second thread makes every call a little dearer, and a stat saves too little to make up for that
+ * unless stats are a good part of all calls. */
+static bool is_worth_a_helper(const struct lookup *lookup) {
+    static THREAD_LOCAL uint64_t calls_at_last_stat;
+    if (!(lookup->flags & O_PATH) || settings.test_eager || helper_on_duty())
+        return true;
+    uint64_t before = calls_at_last_stat;
+    calls_at_last_stat = thread_counters->count[COUNTER_calls];
+    return calls_at_last_stat - before <= CALLS_BETWEEN_STATS;
+}
+
 static struct file *admit(const struct lookup *lookup) {
-    if (!is_repeated(lookup) || !helper_ready() || !start())
+    if (!is_repeated(lookup) || !is_worth_a_helper(lookup) || !helper_ready() || !start())
         return NULL;
     struct file *file = files_credit >= ENTRY_COST && !cache_is_crowded ? cache_add(lookup) : NULL;
     if (file) {
