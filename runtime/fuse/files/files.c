@@ -22,8 +22,11 @@
 #define IDLE_REVIEWS 6
 #define ROOM_TO_GROW 64
 #define CALLS_BETWEEN_STATS 4
-#define RECENT_PATHS 4096
-#define READS_BEFORE_VIEW 8
+#define RECENT_PATHS 16384
+
+/* An entry and a view each cost about as much as these would have saved. */
+#define LOOKUPS_BEFORE_ENTRY 5
+#define READS_BEFORE_VIEW (settings.test_eager ? 8 : 24)
 
 /* Credit. An entry costs about this many calls over its life, and an open saves two. */
 #define ENTRY_COST 10
@@ -35,7 +38,10 @@ bool files_wanted;
 static bool opens_refused;
 static bool all_refused;
 static bool started; /* since everything was last given back */
-static uint16_t recent[RECENT_PATHS];
+static struct sighting {
+    uint8_t mark; /* of the path and the time */
+    uint8_t count;
+} recent[RECENT_PATHS];
 static unsigned reviews;
 
 static bool read_lookup(const struct call *call, struct lookup *lookup) {
@@ -56,13 +62,13 @@ static bool read_lookup(const struct call *call, struct lookup *lookup) {
            (!at || (int)arg[0] == AT_FDCWD || lookup->path[0] == '/');
 }
 
-/* Whether the path was looked up within about the last half second. */
+/* Whether the path has come often enough, with no gap of more than about half a second. */
 static bool is_repeated(const struct lookup *lookup) {
-    uint16_t *slot = &recent[lookup->hash % RECENT_PATHS];
-    uint16_t mark = (uint16_t)((lookup->hash >> 48) + reviews / 4);
-    bool repeated = *slot == mark || *slot == (uint16_t)(mark - 1);
-    *slot = mark;
-    return repeated;
+    struct sighting *slot = &recent[(lookup->hash + lookup->flags) % RECENT_PATHS];
+    uint8_t mark = (uint8_t)((lookup->hash >> 56) + reviews / 4);
+    bool known = slot->mark == mark || slot->mark == (uint8_t)(mark - 1);
+    *slot = (struct sighting){mark, known ? SMALLER(slot->count + 1, LOOKUPS_BEFORE_ENTRY) : 1};
+    return slot->count >= (settings.test_eager ? 2 : LOOKUPS_BEFORE_ENTRY);
 }
 
 static bool start(void) {
