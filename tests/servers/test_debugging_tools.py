@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -110,10 +111,18 @@ def test_perf_confirms_the_kernel_entries_that_stat_reports(serve, site):
     served = serve(nginx())
     served.work(TRAFFIC)
     with loading(served.server, TRAFFIC, site) as load:
-        seen_by_perf = kernel_entries_per_request(load, 1)
+        # One slice for both counts: how many replies share a crossing varies between slices.
+        slices = []
+
+        def run_and_record(seconds):
+            slices.append(load.run(seconds))
+            return slices[-1]
+
+        recording = SimpleNamespace(server=load.server, run=run_and_record)
         before = served.totals()
-        requests = load.run(1).requests
+        seen_by_perf = kernel_entries_per_request(recording, 1)
         after = served.totals()
+    requests = slices[0].requests
     entries, calls = (
         (after[name] - before[name]) / requests for name in ("kernel_entries", "calls")
     )
