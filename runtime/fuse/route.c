@@ -3,6 +3,7 @@
 
 #include "calls/calls.h"
 #include "fuse/files/files.h"
+#include "fuse/files/lookup.h"
 #include "fuse/files/mappings.h"
 #include "fuse/fuse.h"
 #include "fuse/numbers.h"
@@ -61,7 +62,7 @@ static long look_at_file(const struct call *call) {
     if (result == 0 && own_executor) {
         if (call->number == SYS_fstat)
             payload_note_file((int)call->arg[0], (const struct stat *)call->arg[1]);
-        else if ((call->arg[3] & AT_EMPTY_PATH) && call->arg[1] && !*(const char *)call->arg[1])
+        else if (names_no_path(call->arg[1], call->arg[3]))
             payload_note_file((int)call->arg[0], (const struct stat *)call->arg[2]);
     }
     return result;
