@@ -37,6 +37,10 @@ void add_run_arguments(CLI::App &app, Arguments &arguments, const std::string &c
         const auto store = [&arguments, i](const std::string &value) {
             arguments.run_options[i] = value;
         };
+        if (!*spec.argument) {
+            app.add_flag_callback(spec.name, [store] { store("1"); }, spec.help);
+            continue;
+        }
         auto *option = app.add_option_function<std::string>(spec.name, store, spec.help);
         option->type_name(spec.argument);
         if (i == SETTING_disable)

@@ -142,6 +142,8 @@ void print_stat(pid_t root, bool as_json) {
     print_section("What was saved", counter_lines(survey.totals, GROUP_SAVED));
     print_section("Why not more",
                   counter_lines(survey.totals, GROUP_DECLINED) + obstacle_lines(survey));
+    print_section("Threads", counter_lines(survey.totals, GROUP_THREADS));
+    print_section("Trips home", counter_lines(survey.totals, GROUP_TRIP));
     print_section("Events", counter_lines(survey.totals, GROUP_EVENT));
 }
 

@@ -8,6 +8,8 @@ enum counter_group {
     GROUP_SAVED,    /* what each optimisation did */
     GROUP_DECLINED, /* why a call was left alone */
     GROUP_EVENT,
+    GROUP_THREADS,
+    GROUP_TRIP, /* why a borrowed thread went home */
 };
 
 /* X(name, group, meaning) */
@@ -36,6 +38,8 @@ enum counter_group {
     X(declined_light_load, GROUP_DECLINED, "sends under a load too light for holding to pay")     \
     X(declined_no_helper, GROUP_DECLINED,                                                         \
       "sends while a limit on threads kept Ferry's helper out")                                   \
+    X(declined_identity, GROUP_DECLINED,                                                          \
+      "waits at home, because the thread's credentials or scheduling differ")                     \
     X(sends_held, GROUP_EVENT, "sends that were held")                                            \
     X(flushes, GROUP_EVENT, "sends of held output")                                               \
     X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long")  \
@@ -43,7 +47,24 @@ enum counter_group {
     X(deferred_errors, GROUP_EVENT, "errors met at a flush and kept for the program")             \
     X(files_invalidated, GROUP_EVENT, "kept look-ups that a change made stale")                   \
     X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                    \
-    X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")
+    X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")         \
+    X(thread_switches, GROUP_THREADS, "times a carrier took up a thread, in user space")          \
+    X(socket_waits_carried, GROUP_THREADS, "receives and sends that blocked in user space")       \
+    X(polls_carried, GROUP_THREADS, "poll, select and epoll calls that blocked in user space")    \
+    X(sleeps_carried, GROUP_THREADS, "sleeps that blocked in user space")                         \
+    X(futex_waits_carried, GROUP_THREADS, "futex waits that blocked in user space")               \
+    X(futex_wakes_saved, GROUP_THREADS, "futex wakes that did not need the kernel")               \
+    X(threads_borrowed, GROUP_THREADS, "times a thread left home for a carrier")                  \
+    X(threads_stolen, GROUP_THREADS, "ready threads that an idle carrier took from a busy one")   \
+    X(carriers_started, GROUP_THREADS, "carriers started")                                        \
+    X(home_for_call, GROUP_TRIP, "for a call that only the thread's own kernel thread can make")  \
+    X(home_for_disk, GROUP_TRIP, "for a file call of a kind that has lately been slow")           \
+    X(home_for_wait, GROUP_TRIP, "for a wait that a carrier cannot make or finish")               \
+    X(home_for_signal, GROUP_TRIP, "for a signal or a fault")                                     \
+    X(home_for_computing, GROUP_TRIP, "because the thread kept its carrier for too long")         \
+    X(home_for_stall, GROUP_TRIP, "because another thread held up the carrier in the kernel")     \
+    X(home_for_stop, GROUP_TRIP,                                                                  \
+      "because the carriers ended: little to gain, or a change of identity")
 
 enum counter {
 #define X(name, group, meaning) COUNTER_##name,

@@ -26,6 +26,17 @@ static const char *parse_engine(enum engine *engine, const char *value) {
     return "auto, direct or ring";
 }
 
+static const char *parse_flag(bool *flag, const char *value) {
+    *flag = text_equal(value, "1");
+    return *flag || text_equal(value, "0") ? NULL : "0 or 1";
+}
+
+static const char *parse_carriers(uint64_t *count, const char *value) {
+    _Static_assert(MOST_CARRIERS == 256, "the message names it");
+    bool is_number = text_length(value) < 10 && !*text_number(value, count);
+    return is_number && *count >= 1 && *count <= MOST_CARRIERS ? NULL : "a number from 1 to 256";
+}
+
 /* Takes one name off the front of a list, and returns the rest or NULL. */
 static const char *take_optimisation(uint32_t *set, const char *list) {
     for (int i = 0; i < OPTIMISATION_COUNT; i++) {
@@ -50,6 +61,10 @@ const char *settings_parse(struct settings *settings, enum setting setting, cons
     if (!*value)
         return NULL;
     switch (setting) {
+    case SETTING_threads:
+        return parse_flag(&settings->threads, value);
+    case SETTING_carriers:
+        return parse_carriers(&settings->carriers, value);
     case SETTING_engine:
         return parse_engine(&settings->engine, value);
     case SETTING_disable:
@@ -61,8 +76,9 @@ const char *settings_parse(struct settings *settings, enum setting setting, cons
         settings->start_off = text_equal(value, "off");
         return settings->start_off || text_equal(value, "on") ? NULL : "on or off";
     case SETTING_test_eager:
-        settings->test_eager = text_equal(value, "1");
-        return settings->test_eager || text_equal(value, "0") ? NULL : "0 or 1";
+        return parse_flag(&settings->test_eager, value);
+    case SETTING_test_borrow:
+        return parse_flag(&settings->test_borrow, value);
     case SETTING_test_faults:
         return *text_number(value, &settings->test_faults) ? "a number" : NULL;
     case SETTING_COUNT:

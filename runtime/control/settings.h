@@ -4,13 +4,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* X(option, variable, argument, help). Those without help are not options of the command. */
+/* X(option, variable, argument, help). Those without help are not options of the command.
+ * Those without an argument are flags, which set their variable to 1. */
 #define FERRY_SETTINGS(X)                                                                       \
+    X(threads, "FERRY_THREADS", "", "Run busy threads as user-level threads, on carriers")      \
+    X(carriers, "FERRY_CARRIERS", "N", "With --threads: how many, in place of one per core")    \
     X(engine, "FERRY_ENGINE", "auto|direct|ring", "How held output reaches the kernel")         \
     X(disable, "FERRY_DISABLE", "NAME[,NAME...]", "Turn optimisations off")                     \
     X(log, "FERRY_LOG", "FILE", "Append decisions and deferred errors to FILE, never payloads") \
     X(start, "FERRY_START", "on|off", "With off, accelerate nothing until `ferry on`")          \
     X(test_eager, "FERRY_TEST_EAGER", "0|1", "")                                                \
+    X(test_borrow, "FERRY_TEST_BORROW", "0|1", "")                                              \
     X(test_faults, "FERRY_TEST_FAULTS", "SEED", "")
 
 /* X(name, help) */
@@ -40,12 +44,17 @@ enum optimisation {
 
 enum engine { ENGINE_AUTO, ENGINE_DIRECT, ENGINE_RING, ENGINE_COUNT };
 
+#define MOST_CARRIERS 256
+
 struct settings {
+    bool threads;
+    uint64_t carriers; /* 0 for one per core */
     enum engine engine;
     uint32_t disabled; /* a bit for each enum optimisation */
     const char *log;
     bool start_off;
     bool test_eager;      /* hold whatever may be held, whether or not it pays */
+    bool test_borrow;     /* put every thread on a carrier after each call */
     uint64_t test_faults; /* if not 0, seeds faults in flushes and an overestimate of room */
 };
 
