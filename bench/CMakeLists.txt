@@ -9,4 +9,7 @@ target_link_libraries(load PRIVATE ferry_warnings OpenSSL::SSL m)
 add_executable(gate-probe programs/gate_probe.c)
 target_link_libraries(gate-probe PRIVATE ferry_warnings)
 
-add_custom_target(bench-programs DEPENDS load gate-probe)
+add_executable(echo-server programs/echo_server.c)
+target_link_libraries(echo-server PRIVATE ferry_warnings)
+
+add_custom_target(bench-programs DEPENDS load gate-probe echo-server)

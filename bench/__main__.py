@@ -17,6 +17,7 @@ from bench import gate_costs, paired, paths, table
 from bench.content import temporary_site
 from bench.cores import LOAD_CORE, SERVER_CORE
 from bench.errors import BenchError
+from bench.ferry import ferry_run
 from bench.sides import CONTROL, FERRY, NATIVE, started
 from bench.workloads import WORKLOADS, Workload
 
@@ -78,7 +79,7 @@ def describe_host() -> dict[str, Any]:
 
 
 def hold(workload: Workload, side: str, plan: paired.Plan, site: Path) -> None:
-    with started(workload, side, site, plan.ferry_run) as load:
+    with started(workload, side, site, plan.ferry_options) as load:
         load.run(paired.WARM_UP_SECONDS)
         pids = ",".join(map(str, load.server.all_pids()))
         print(f"Port {load.server.port}. Try: perf record -g -p {pids} -- sleep 5", flush=True)
@@ -115,7 +116,7 @@ def compare(arguments: argparse.Namespace, plan: paired.Plan, site: Path) -> dic
         )
         print(table.workload_row(workload.name, sides), flush=True)
     if GATE in arguments.only:
-        results[GATE] = gate_costs.measure(plan.ferry_run)
+        results[GATE] = gate_costs.measure(ferry_run(*plan.ferry_options))
         print(table.gate_lines(results[GATE]))
     return results
 
@@ -148,7 +149,7 @@ def main() -> int:
         sides=[NATIVE, FERRY] if arguments.no_control else [NATIVE, FERRY, CONTROL],
         seconds=arguments.seconds,
         half_load_seconds=arguments.half_load_seconds,
-        ferry_run=[str(paths.FERRY), "run", *arguments.ferry_option, "--"],
+        ferry_options=arguments.ferry_option,
     )
     with temporary_site() as site:
         if arguments.hold:

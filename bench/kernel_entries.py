@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 
-from bench.load import Load
+from bench.slices import Load
 
 _TRACEPOINT = "raw_syscalls:sys_enter"
 

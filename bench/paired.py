@@ -2,20 +2,19 @@
 
 import contextlib
 import itertools
-import json
 import math
 import statistics
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bench import paths
+from bench.ferry import ferry_stat
 from bench.kernel_entries import kernel_entries_per_request
-from bench.load import Load
 from bench.processes import memory_kib
+from bench.scripted_load import ScriptedLoad
 from bench.sides import FERRY, NATIVE, started
+from bench.slices import Load
 from bench.spread import spread
 from bench.workloads import Workload
 
@@ -32,7 +31,7 @@ class Plan:
     sides: Sequence[str]
     seconds: float
     half_load_seconds: float
-    ferry_run: Sequence[str]
+    ferry_options: Sequence[str]
 
 
 @dataclass
@@ -42,9 +41,10 @@ class _Samples:
     series: dict[str, list[float]] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
 
-    def add(self, **values: float) -> None:
+    def add(self, **values: float | None) -> None:
         for name, value in values.items():
-            self.series.setdefault(name, []).append(value)
+            if value is not None:
+                self.series.setdefault(name, []).append(value)
 
 
 def _turns(orders: Iterator[Sequence[str]], seconds: float, turn: float) -> Iterator[Sequence[str]]:
@@ -62,9 +62,18 @@ def _flat_out_turn(
         samples[side].add(
             cpu_us_per_request=cpu_us / done.requests,
             requests_per_second=done.requests / done.seconds,
+            mean_us=done.mean_us,
             p99_us=done.p99_us,
             core_share=cpu_us / 1e6 / done.seconds,
         )
+
+
+def _paced_turn(
+    loads: Mapping[str, Load], order: Sequence[str], samples: Mapping[str, _Samples], rate: float
+) -> None:
+    for side in order:
+        if isinstance(load := loads[side], ScriptedLoad):  # The others only run flat out.
+            samples[side].add(half_load_p99_us=load.run(LATENCY_SLICE_SECONDS, rate).p99_us)
 
 
 def _details(load: Load, side: str) -> dict[str, Any]:
@@ -73,10 +82,7 @@ def _details(load: Load, side: str) -> dict[str, Any]:
         "kernel_entries_per_request": kernel_entries_per_request(load, SLICE_SECONDS),
     }
     if side == FERRY:
-        details["stat"] = [
-            json.loads(subprocess.check_output([str(paths.FERRY), "stat", "--json", str(part.pid)]))
-            for part in load.server.parts
-        ]
+        details["stat"] = [ferry_stat(part.pid) for part in load.server.parts]
     return details
 
 
@@ -105,7 +111,7 @@ def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
             loads = {}
             for place in range(count):  # Each side gets to be started first.
                 side = plan.sides[(number + place) % count]
-                loads[side] = stack.enter_context(started(workload, side, site, plan.ferry_run))
+                loads[side] = stack.enter_context(started(workload, side, site, plan.ferry_options))
                 loads[side].run(WARM_UP_SECONDS)
 
             for order in _turns(orders, plan.seconds / rounds, count * SLICE_SECONDS):
@@ -114,9 +120,7 @@ def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
             half_rate = statistics.median(samples[NATIVE].series["requests_per_second"]) / 2
             half_load_seconds = plan.half_load_seconds / rounds
             for order in _turns(orders, half_load_seconds, count * LATENCY_SLICE_SECONDS):
-                for side in order:
-                    done = loads[side].run(LATENCY_SLICE_SECONDS, half_rate)
-                    samples[side].add(half_load_p99_us=done.p99_us)
+                _paced_turn(loads, order, samples, half_rate)
 
             if number == rounds - 1:  # Last, because a tracepoint slows every system call.
                 for side, load in loads.items():

@@ -4,15 +4,19 @@ In commands, settings and the files of configs/, `@name@` stands for a setting, 
 folder, site, certificate, port, address and upstream.
 """
 
+import math
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from bench.content import SMALL_PAGE
-from bench.paths import PROGRAMS
+from bench.database import provide_data
+from bench.paths import ECHO_SERVER, PROGRAMS
 
 ACCESS_LOG = "@folder@/access.log"
+_SPARE_CONNECTIONS = 8
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,14 @@ class Recipe:
     on_unix_socket: bool = False
     is_scenery: bool = False
     """An upstream that only gives the server something to talk to: native, and not measured."""
+    provide: Callable[[Path, Path], None] | None = None
+    """Given the server's folder and the site, it adds the files that configs/ does not have."""
+    limits: Callable[[int], Mapping[str, int]] = lambda _: {}
+    """The settings that make room for so many connections."""
+
+    def with_room_for(self, connections: int) -> "Recipe":
+        limits = {name: str(limit) for name, limit in self.limits(connections).items()}
+        return replace(self, settings={**self.settings, **limits})
 
 
 def nginx(site: str = "static", upstream: Recipe | None = None, **changes: str) -> Recipe:
@@ -52,6 +64,38 @@ def nginx_with_php(max_requests: int = 0, on_unix_socket: bool = True) -> Recipe
     return nginx("php", php_fpm)
 
 
+def apache(mpm: str, threads_per_child: int | None = 25, access_log: bool = False) -> Recipe:
+    """With None, one child has all the threads."""
+
+    def limits(connections: int) -> dict[str, int]:
+        wanted = connections + _SPARE_CONNECTIONS
+        per_child = threads_per_child or wanted
+        children = math.ceil(wanted / per_child)
+        return {
+            "threads_per_child": per_child,
+            "children": children,
+            "threads": children * per_child,
+            "most_children": 4 * children,  # Old ones linger after a graceful restart.
+        }
+
+    return Recipe(
+        ("/usr/sbin/apache2", "-D", "FOREGROUND", "-f", "@folder@/apache.conf"),
+        ("apache.conf",),
+        {"mpm": mpm, "custom_log": f"CustomLog {ACCESS_LOG} combined" if access_log else ""},
+        limits=limits,
+    )
+
+
+def mariadb(thread_handling: str = "one-thread-per-connection") -> Recipe:
+    return Recipe(
+        ("/usr/sbin/mariadbd", "--defaults-file=@folder@/mariadb.cnf"),
+        ("mariadb.cnf", "mariadb-start.sql"),
+        {"thread_handling": thread_handling},
+        provide=provide_data,
+        limits=lambda connections: {"max_connections": max(151, connections + _SPARE_CONNECTIONS)},
+    )
+
+
 _ORIGIN = replace(nginx(sendfile="off", open_file_cache="max=2000"), is_scenery=True)
 _PORT_AND_PAGE = ("@port@", f"@site@/{SMALL_PAGE}")
 
@@ -67,3 +111,4 @@ REDIS = Recipe(("redis-server", "@folder@/redis.conf"), ("redis.conf",))
 MEMCACHED = Recipe(("memcached", "-m", "64", "-u", "memcache", "-l", "127.0.0.1", "-p", "@port@"))
 NODE = Recipe(("node", str(PROGRAMS / "node_server.js"), *_PORT_AND_PAGE))
 ASYNCIO = Recipe((sys.executable, str(PROGRAMS / "asyncio_server.py"), *_PORT_AND_PAGE))
+ECHO = Recipe((str(ECHO_SERVER), "@port@"))

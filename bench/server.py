@@ -141,6 +141,8 @@ def running(
         values = _values(recipe, folder, port, site, upstream)
         for name in recipe.configs:
             (folder / name).write_text(_fill_in((CONFIGS / name).read_text(), values))
+        if recipe.provide:
+            recipe.provide(folder, site)
         with (folder / "output").open("ab") as output:
             launched = subprocess.Popen(
                 [*prefix, *(_fill_in(word, values) for word in recipe.command)],

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench.cores import LOAD_CORE, SERVER_CORE, pinned_to
-from bench.load import Load, loading
+from bench.ferry import ferry_run
+from bench.load import loading
 from bench.server import running
+from bench.slices import Load
 from bench.workloads import Workload
 
 NATIVE = "native"
@@ -15,14 +17,16 @@ CONTROL = "control"
 
 
 @contextlib.contextmanager
-def started(workload: Workload, side: str, site: Path, ferry_run: Sequence[str]) -> Iterator[Load]:
-    """The side's server and its load, each on its own core."""
+def started(workload: Workload, side: str, site: Path, options: Sequence[str]) -> Iterator[Load]:
+    """The side's server and its load, each on its own core. `options` are for Ferry."""
     if side == FERRY:
-        recipe, prefix = workload.recipe, [*pinned_to(SERVER_CORE), *ferry_run]
+        ferry = ferry_run(*workload.ferry_options, *options)
+        recipe, prefix = workload.recipe, [*pinned_to(SERVER_CORE), *ferry]
     else:
         recipe, prefix = workload.native_recipe or workload.recipe, pinned_to(SERVER_CORE)
     with (
         running(recipe, site, prefix, scenery_prefix=pinned_to(LOAD_CORE)) as server,
         loading(server, workload.traffic, site, pinned_to(LOAD_CORE)) as load,
     ):
+        load.run(0)  # Makes the connections.
         yield load

@@ -31,6 +31,16 @@ class Traffic:
     """Whether the server may close a connection between replies without saying so."""
 
 
+@dataclass(frozen=True)
+class Oltp:
+    test: str
+    """One of sysbench's."""
+    connections: int = 50
+
+
+AnyTraffic = Traffic | Oltp
+
+
 def http_request(name: str, close: bool = False) -> bytes:
     closing = "Connection: close\r\n" if close else ""
     return f"GET /{name} HTTP/1.1\r\nHost: localhost\r\n{closing}\r\n".encode()
@@ -52,6 +62,10 @@ def files(
 
 def php_page() -> Traffic:
     return Traffic(lambda _: [Exchange(http_request(PHP_PAGE), PHP_PAGE_OUTPUT)], http=True)
+
+
+def echoes() -> Traffic:
+    return Traffic(lambda _: [Exchange(_value(key), _value(key)) for key in _KEYS])
 
 
 def redis_string(value: bytes) -> bytes:

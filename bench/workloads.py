@@ -1,11 +1,22 @@
 """The table of workloads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bench import recipes
 from bench.content import LARGE_FILE, MEDIUM_PAGE, MIXED_FILES, SMALL_PAGE
-from bench.recipes import ACCESS_LOG, Recipe, nginx
-from bench.traffic import Traffic, files, memcached_get, php_page, redis_get, redis_set
+from bench.recipes import ACCESS_LOG, Recipe, apache, mariadb, nginx
+from bench.traffic import (
+    AnyTraffic,
+    Oltp,
+    echoes,
+    files,
+    memcached_get,
+    php_page,
+    redis_get,
+    redis_set,
+)
+
+THREADS = "--threads"
 
 
 @dataclass(frozen=True)
@@ -13,13 +24,37 @@ class Workload:
     name: str
     description: str
     recipe: Recipe
-    traffic: Traffic
+    traffic: AnyTraffic
     native_recipe: Recipe | None = None
     """What runs without Ferry, if that is not the same."""
+    ferry_options: tuple[str, ...] = ()
+
+    def with_connections(self, count: int) -> "Workload":
+        return replace(
+            self,
+            recipe=self.recipe.with_room_for(count),
+            native_recipe=self.native_recipe and self.native_recipe.with_room_for(count),
+            traffic=replace(self.traffic, connections=count),
+        )
+
+
+def _threaded(
+    name: str,
+    description: str,
+    recipe: Recipe,
+    traffic: AnyTraffic,
+    native_recipe: Recipe | None = None,
+    connections: int = 256,
+) -> Workload:
+    workload = Workload(name, description, recipe, traffic, native_recipe, (THREADS,))
+    return workload.with_connections(connections)
 
 
 _SMALL = files(SMALL_PAGE)
 _MEDIUM = files(MEDIUM_PAGE)
+_POINT = Oltp("oltp_point_select")
+_READ = Oltp("oltp_read_only")
+_POOL = mariadb("pool-of-threads")
 
 WORKLOADS = [
     Workload("nginx-small", "nginx, small page, sendfile and tcp_nopush", nginx(), _SMALL),
@@ -69,5 +104,26 @@ WORKLOADS = [
     Workload("memcached", "memcached get", recipes.MEMCACHED, memcached_get()),
     Workload("node", "Node.js http server, small page", recipes.NODE, _SMALL),
     Workload("asyncio", "Python asyncio server, small page", recipes.ASYNCIO, _SMALL),
+    _threaded("apache-worker", "Apache worker, one child", apache("worker", None), _SMALL),
+    _threaded(
+        "apache-worker-log",
+        "Apache worker, one child, access log",
+        apache("worker", None, access_log=True),
+        _SMALL,
+    ),
+    _threaded("apache-worker-25", "Apache worker, 25 threads a child", apache("worker"), _SMALL),
+    _threaded("apache-event", "Apache event, 25 threads a child", apache("event"), _SMALL),
+    _threaded("mariadb-point", "MariaDB, point select", mariadb(), _POINT),
+    _threaded("mariadb-read", "MariaDB, read-only OLTP", mariadb(), _READ),
+    _threaded("mariadb-write", "MariaDB, read-write OLTP", mariadb(), Oltp("oltp_read_write")),
+    _threaded(
+        "mariadb-point-pool", "point select, against MariaDB's pool", mariadb(), _POINT, _POOL
+    ),
+    _threaded(
+        "mariadb-read-pool", "read-only OLTP, against MariaDB's pool", mariadb(), _READ, _POOL
+    ),
+    _threaded(
+        "echo-threads", "echo, a thread per connection", recipes.ECHO, echoes(), connections=500
+    ),
 ]
 BY_NAME = {workload.name: workload for workload in WORKLOADS}

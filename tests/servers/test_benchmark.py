@@ -87,6 +87,6 @@ def test_a_run_writes_figures_and_a_chart(tmp_path):
 
 
 def test_an_unknown_workload_is_refused():
-    done = bench("--only=apache")
+    done = bench("--only=caddy")
     assert done.returncode == 2
-    assert "no workload is called apache" in done.stderr
+    assert "no workload is called caddy" in done.stderr

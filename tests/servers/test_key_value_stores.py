@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from served import EAGER, FAULTY
 
-from bench.load import exchange_once
 from bench.recipes import MEMCACHED, REDIS
+from bench.scripted_load import exchange_once
 from bench.server import wait_until
 from bench.traffic import Exchange, memcached_get, redis_command, redis_get, redis_string
 

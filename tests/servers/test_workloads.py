@@ -5,14 +5,16 @@ import dataclasses
 import pytest
 from served import EAGER, FAULTY
 
-from bench.workloads import BY_NAME, WORKLOADS
+from bench.workloads import BY_NAME, THREADS, WORKLOADS
 
 IDLE_CONNECTIONS = 500  # fits the usual limit of 1,024 descriptors
 
 NOTHING_HELD = {"haproxy", "node"}
 
+UNTHREADED = [each for each in WORKLOADS if THREADS not in each.ferry_options]
 
-@pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
+
+@pytest.mark.parametrize("workload", UNTHREADED, ids=lambda workload: workload.name)
 def test_workload(serve, workload):
     served = serve(workload.recipe, FAULTY)
     idle = min(workload.traffic.idle_connections, IDLE_CONNECTIONS)

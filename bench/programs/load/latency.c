@@ -9,6 +9,7 @@ void latencies_add(struct latencies *latencies, long ns) {
         shift++;
     latencies->counts[shift * STEPS + (ns >> shift)]++;
     latencies->total++;
+    latencies->sum_ns += ns;
 }
 
 long latencies_quantile(const struct latencies *latencies, double fraction) {

@@ -5,6 +5,7 @@ enum { LATENCY_PRECISION_BITS = 7, LATENCY_BUCKETS = 64 << LATENCY_PRECISION_BIT
 
 struct latencies {
     long total;
+    long sum_ns;
     long counts[LATENCY_BUCKETS];
 };
 

@@ -7,6 +7,7 @@
 
 #include <err.h>
 #include <getopt.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,8 +90,9 @@ int main(int argc, char **argv) {
     while (scanf("%lf %lf", &seconds, &rate) == 2) {
         struct slice slice = {.duration_ns = (long)(seconds * 1e9), .rate = rate};
         slice_run(&slice, connections, options.connections);
-        printf("{\"exchanges\": %ld, \"seconds\": %.6f, \"p99_us\": %.1f}\n", slice.latencies.total,
-               (double)slice.elapsed_ns / 1e9,
+        printf("{\"exchanges\": %ld, \"seconds\": %.6f, \"mean_us\": %.1f, \"p99_us\": %.1f}\n",
+               slice.latencies.total, (double)slice.elapsed_ns / 1e9,
+               (double)slice.latencies.sum_ns / 1e3 / fmax((double)slice.latencies.total, 1),
                (double)latencies_quantile(&slice.latencies, 0.99) / 1e3);
         fflush(stdout);
     }
