@@ -1,19 +1,18 @@
 """The benchmark's command line."""
 
 import argparse
-import fnmatch
 import json
 import math
 import os
 import platform
 import re
-import resource
-import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bench import gate_costs, paired, paths, table
+from bench.command_line import connection_count, duration, matching_names, prepare_to_run, run_main
 from bench.content import temporary_site
 from bench.cores import LOAD_CORE, SERVER_CORE
 from bench.errors import BenchError
@@ -23,31 +22,39 @@ from bench.workloads import WORKLOADS, Workload
 
 RESULTS_VERSION = 1
 GATE = "gate"
+THREADED = "threaded"
 DESCRIPTIONS = {each.name: each.description for each in WORKLOADS} | {
     GATE: "what Ferry adds to a call, to a start and to a process's memory"
 }
 
 
-def matching_names(patterns: str) -> list[str]:
-    names = []
-    for pattern in patterns.split(","):
-        if not (matches := fnmatch.filter(DESCRIPTIONS, pattern)):
-            raise argparse.ArgumentTypeError(f"no workload is called {pattern}; see --list")
-        names += matches
-    return names
+def workload_names(patterns: str) -> list[str]:
+    names = matching_names(patterns, [*DESCRIPTIONS, THREADED])
+    return names + [each.name for each in WORKLOADS if THREADED in names and each.is_threaded]
 
 
-def duration(text: str) -> float:
-    if not 0 <= float(text) < math.inf:
-        raise argparse.ArgumentTypeError(f"{text} is not a duration")
-    return float(text)
+def connection_counts(text: str) -> list[int]:
+    return [connection_count(each) for each in text.split(",")]
+
+
+def sweep(workloads: list[Workload], counts: list[int]) -> list[Workload]:
+    return [
+        replace(
+            each.with_connections(count),
+            name=f"{each.name}@{count}",
+            description=f"{each.description}, at {count} connections",
+        )
+        for each in workloads
+        for count in counts
+    ]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench", description="Compare servers with and without Ferry.")
     add = parser.add_argument
     add("--list", action="store_true", help="list the workloads")
-    add("--only", type=matching_names, action="extend", metavar="NAME,...", help="* is allowed")
+    add("--only", type=workload_names, action="extend", metavar="NAME,...", help="* is allowed")
+    add("--connections", type=connection_counts, metavar="N,...", help="run at each of these")
     add("--seconds", type=duration, default=40, help="of full load per workload (default 40)")
     add("--half-load-seconds", type=duration, metavar="SECONDS", help="default: a third of that")
     add("--ferry-option", action="append", default=[], metavar="OPTION", help="for ferry run")
@@ -58,12 +65,14 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     arguments.only = arguments.only or list(DESCRIPTIONS)
     arguments.workloads = [each for each in WORKLOADS if each.name in arguments.only]
+    if arguments.connections:
+        arguments.workloads = sweep(arguments.workloads, arguments.connections)
     if arguments.half_load_seconds is None:
         arguments.half_load_seconds = arguments.seconds / 3
     if arguments.seconds == 0:
         parser.error("--seconds must be more than 0")
     if arguments.hold and len(arguments.workloads) != 1:
-        parser.error("--hold needs --only with one workload")
+        parser.error("--hold needs --only with one workload, at one number of connections")
     return arguments
 
 
@@ -112,9 +121,17 @@ def compare(arguments: argparse.Namespace, plan: paired.Plan, site: Path) -> dic
             print(f"{workload.name} failed: {error}", file=sys.stderr)
             continue
         results["workloads"].append(
-            {"name": workload.name, "description": workload.description, "sides": sides}
+            {
+                "name": workload.name,
+                "description": workload.description,
+                "connections": workload.traffic.connections,
+                "threaded": workload.is_threaded,
+                "sides": sides,
+            }
         )
         print(table.workload_row(workload.name, sides), flush=True)
+    if threaded := [each for each in results["workloads"] if each["threaded"]]:
+        print(table.thread_lines(threaded))
     if GATE in arguments.only:
         results[GATE] = gate_costs.measure(ferry_run(*plan.ferry_options))
         print(table.gate_lines(results[GATE]))
@@ -134,16 +151,13 @@ def write_files(results: dict[str, Any], folder: Path) -> None:
 def main() -> int:
     arguments = parse_arguments()
     if arguments.list:
-        print("\n".join(f"{name:<20} {meaning}" for name, meaning in DESCRIPTIONS.items()))
+        known = DESCRIPTIONS | {THREADED: "all the workloads that run with --threads"}
+        print("\n".join(f"{name:<20} {meaning}" for name, meaning in known.items()))
         return 0
-    for program in (paths.FERRY, paths.PRELOAD_LIBRARY, paths.LOAD):
-        if not program.exists():
-            raise BenchError(f"{program} is missing; `make bench` builds it")
+    prepare_to_run()
     arguments.output.mkdir(parents=True, exist_ok=True)
     if SERVER_CORE == LOAD_CORE:
         print("The server must share its core with the load, so figures are poor.", file=sys.stderr)
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
     plan = paired.Plan(
         sides=[NATIVE, FERRY] if arguments.no_control else [NATIVE, FERRY, CONTROL],
@@ -162,12 +176,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    # The servers have sessions of their own, so only unwinding stops them.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        sys.exit(main())
-    except (BenchError, OSError) as error:
-        sys.exit(f"bench: {error}")
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+    run_main("bench", main)

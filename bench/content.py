@@ -17,6 +17,8 @@ LARGE_FILE = "10m.bin"
 MIXED_FILES = [f"mixed/{rank % 30}/{rank}.html" for rank in range(1500)]
 CERTIFICATE = "certificate.pem"
 
+ZONE_HOSTS = 10_000
+
 PHP_PAGE = "page.php"
 PHP_PAGE_OUTPUT = "".join(
     f"<li>{hashlib.md5(b'row %d' % row).hexdigest()}</li>\n" for row in range(50)

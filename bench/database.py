@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 from bench.errors import BenchError
@@ -24,6 +25,7 @@ INSERT INTO sbtest1
     FROM seq_1_to_{ROWS};
 CREATE INDEX k_1 ON sbtest1 (k);
 """
+_INSTALLING = threading.Lock()
 
 
 def _output_of(*command: str) -> str:
@@ -44,9 +46,29 @@ def _install(data: Path) -> None:
 def provide_data(folder: Path, site: Path) -> None:
     """Installing takes seconds, so it is done once, and each server gets a copy."""
     original = site / "mariadb"
-    if not original.exists():
-        _install(original)
+    with _INSTALLING:
+        if not original.exists():
+            _install(original)
     data = shutil.copytree(original, folder / "data")
     if os.geteuid() == 0:
         for path in (data, *data.rglob("*")):
             shutil.chown(path, "mysql")
+
+
+def _query(port: int, statement: str) -> str:
+    options = ["--host=127.0.0.1", f"--port={port}", "--user=sbtest", "--skip-column-names"]
+    return _output_of("mariadb", "--no-defaults", *options, "-e", statement, "sbtest").strip()
+
+
+def check_table(port: int, transactions: int) -> None:
+    """A read-write transaction puts back the row that it deletes, so every id must be there."""
+    digest = "SELECT COUNT(*), SUM(CRC32(CONCAT(id, ' ', k))) FROM sbtest1 FORCE INDEX ({})"
+    expected = {
+        "CHECK TABLE sbtest1 EXTENDED": "sbtest.sbtest1\tcheck\tstatus\tOK",
+        "SELECT COUNT(DISTINCT id), MIN(id), MAX(id) FROM sbtest1": f"{ROWS}\t1\t{ROWS}",
+        digest.format("k_1"): _query(port, digest.format("PRIMARY")),
+        "SHOW GLOBAL STATUS LIKE 'Com_commit'": f"Com_commit\t{transactions}",
+    }
+    for statement, answer in expected.items():
+        if (found := _query(port, statement)) != answer:
+            raise BenchError(f"{statement} gave {found!r}, not {answer!r}")

@@ -4,7 +4,8 @@ import contextlib
 import itertools
 import math
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,14 @@ from bench.kernel_entries import kernel_entries_per_request
 from bench.processes import memory_kib
 from bench.scripted_load import ScriptedLoad
 from bench.sides import FERRY, NATIVE, started
-from bench.slices import Load
+from bench.slices import Load, Slice
 from bench.spread import spread
+from bench.switches import counting_switches
 from bench.workloads import Workload
 
 SLICE_SECONDS = 0.3
+# Slow requests get longer slices, or a slice would be all start and finish, with few of them out.
+FEWEST_ROUND_TRIPS = 5
 # A virtual machine stalls for milliseconds a few times a second. In longer slices that decides p99.
 LATENCY_SLICE_SECONDS = 0.04
 WARM_UP_SECONDS = 0.5
@@ -40,6 +44,8 @@ class _Samples:
 
     series: dict[str, list[float]] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    requests: int = 0
+    switches: Counter[str] = field(default_factory=Counter)
 
     def add(self, **values: float | None) -> None:
         for name, value in values.items():
@@ -52,13 +58,17 @@ def _turns(orders: Iterator[Sequence[str]], seconds: float, turn: float) -> Iter
 
 
 def _flat_out_turn(
-    loads: Mapping[str, Load], order: Sequence[str], samples: Mapping[str, _Samples]
+    loads: Mapping[str, Load],
+    order: Sequence[str],
+    samples: Mapping[str, _Samples],
+    slice_seconds: float,
 ) -> None:
     # The clocks span the whole turn, so what a server does after its slice counts too.
     before = {side: loads[side].server.cpu_ns() for side in order}
-    slices = {side: loads[side].run(SLICE_SECONDS) for side in order}
+    slices = {side: loads[side].run(slice_seconds) for side in order}
     for side, done in slices.items():
         cpu_us = (loads[side].server.cpu_ns() - before[side]) / 1e3
+        samples[side].requests += done.requests
         samples[side].add(
             cpu_us_per_request=cpu_us / done.requests,
             requests_per_second=done.requests / done.seconds,
@@ -66,6 +76,26 @@ def _flat_out_turn(
             p99_us=done.p99_us,
             core_share=cpu_us / 1e6 / done.seconds,
         )
+
+
+def _flat_out_turns(
+    loads: Mapping[str, Load],
+    turns: Iterable[Sequence[str]],
+    samples: Mapping[str, _Samples],
+    slice_seconds: float,
+) -> None:
+    with contextlib.ExitStack() as stack:
+        for side, load in loads.items():
+            stack.enter_context(
+                counting_switches(load.server, side == FERRY, samples[side].switches)
+            )
+        for order in turns:
+            _flat_out_turn(loads, order, samples, slice_seconds)
+
+
+def _slice_seconds(connections: int, warm_up: Slice) -> float:
+    round_trip = connections * warm_up.seconds / warm_up.requests
+    return max(SLICE_SECONDS, FEWEST_ROUND_TRIPS * round_trip)
 
 
 def _paced_turn(
@@ -91,7 +121,8 @@ def _summary(samples: Mapping[str, _Samples]) -> dict[str, Any]:
     summary = {}
     for side, own in samples.items():
         figures = {name: statistics.median(values) for name, values in own.series.items()}
-        summary[side] = figures | own.details
+        switches = {f"{name}_per_request": n / own.requests for name, n in own.switches.items()}
+        summary[side] = figures | switches | own.details
         if side != NATIVE:
             summary[side]["native_over_this"] = {
                 name: spread([a / b for a, b in zip(native, own.series[name], strict=True)])
@@ -108,14 +139,15 @@ def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
     rounds = math.ceil(plan.seconds / ROUND_SECONDS)
     for number in range(rounds):
         with contextlib.ExitStack() as stack:
-            loads = {}
+            loads, warm_ups = {}, {}
             for place in range(count):  # Each side gets to be started first.
                 side = plan.sides[(number + place) % count]
                 loads[side] = stack.enter_context(started(workload, side, site, plan.ferry_options))
-                loads[side].run(WARM_UP_SECONDS)
+                warm_ups[side] = loads[side].run(WARM_UP_SECONDS)
 
-            for order in _turns(orders, plan.seconds / rounds, count * SLICE_SECONDS):
-                _flat_out_turn(loads, order, samples)
+            slice_seconds = _slice_seconds(workload.traffic.connections, warm_ups[NATIVE])
+            turns = _turns(orders, plan.seconds / rounds, count * slice_seconds)
+            _flat_out_turns(loads, turns, samples, slice_seconds)
 
             half_rate = statistics.median(samples[NATIVE].series["requests_per_second"]) / 2
             half_load_seconds = plan.half_load_seconds / rounds

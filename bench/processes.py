@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import re
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,3 +61,15 @@ def memory_kib(pids: Iterable[int]) -> dict[str, int]:
                 if label in names:
                     total[names[label]] += int(amount)
     return total
+
+
+def context_switches(pids: Iterable[int]) -> Counter[str]:
+    """By thread id."""
+    counts: Counter[str] = Counter()
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+            for thread in os.listdir(f"/proc/{pid}/task"):
+                with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+                    status = Path(f"/proc/{pid}/task/{thread}/status").read_bytes()
+                    counts[thread] = sum(map(int, re.findall(rb"ctxt_switches:\s*(\d+)", status)))
+    return counts

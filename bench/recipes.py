@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.content import SMALL_PAGE
+from bench.content import SMALL_PAGE, ZONE_HOSTS
 from bench.database import provide_data
 from bench.paths import ECHO_SERVER, PROGRAMS
 
@@ -28,6 +28,8 @@ class Recipe:
     on_unix_socket: bool = False
     is_scenery: bool = False
     """An upstream that only gives the server something to talk to: native, and not measured."""
+    ready_output: str = ""
+    """What a server prints once it is ready, if it listens earlier."""
     provide: Callable[[Path, Path], None] | None = None
     """Given the server's folder and the site, it adds the files that configs/ does not have."""
     limits: Callable[[int], Mapping[str, int]] = lambda _: {}
@@ -35,7 +37,8 @@ class Recipe:
 
     def with_room_for(self, connections: int) -> "Recipe":
         limits = {name: str(limit) for name, limit in self.limits(connections).items()}
-        return replace(self, settings={**self.settings, **limits})
+        upstream = self.upstream and self.upstream.with_room_for(connections)
+        return replace(self, settings={**self.settings, **limits}, upstream=upstream)
 
 
 def nginx(site: str = "static", upstream: Recipe | None = None, **changes: str) -> Recipe:
@@ -49,9 +52,15 @@ def nginx(site: str = "static", upstream: Recipe | None = None, **changes: str) 
         "open_file_cache": "off",
         "access_log": "off",
         "site_config": site_config,
-    }
+    } | changes
     command = ("/usr/sbin/nginx", "-e", "stderr", "-p", "@folder@", "-c", "@folder@/nginx.conf")
-    return Recipe(command, ("nginx.conf", site_config), settings | changes, upstream)
+    return Recipe(
+        command,
+        ("nginx.conf", site_config),
+        settings,
+        upstream,
+        limits=lambda count: {"connections": int(settings["connections"]) + 3 * count},
+    )
 
 
 def nginx_with_php(max_requests: int = 0, on_unix_socket: bool = True) -> Recipe:
@@ -86,17 +95,20 @@ def apache(mpm: str, threads_per_child: int | None = 25, access_log: bool = Fals
     )
 
 
-def mariadb(thread_handling: str = "one-thread-per-connection") -> Recipe:
+def mariadb(
+    thread_handling: str = "one-thread-per-connection", buffer_pool: str = "128M"
+) -> Recipe:
     return Recipe(
         ("/usr/sbin/mariadbd", "--defaults-file=@folder@/mariadb.cnf"),
         ("mariadb.cnf", "mariadb-start.sql"),
-        {"thread_handling": thread_handling},
+        {"thread_handling": thread_handling, "buffer_pool": buffer_pool},
         provide=provide_data,
         limits=lambda connections: {"max_connections": max(151, connections + _SPARE_CONNECTIONS)},
     )
 
 
 _ORIGIN = replace(nginx(sendfile="off", open_file_cache="max=2000"), is_scenery=True)
+_AS_BIND = ("-u", "bind") if os.geteuid() == 0 else ()
 _PORT_AND_PAGE = ("@port@", f"@site@/{SMALL_PAGE}")
 
 NGINX_PROXY = nginx("proxy", _ORIGIN)
@@ -108,7 +120,17 @@ HAPROXY = Recipe(
 )
 LIGHTTPD = Recipe(("/usr/sbin/lighttpd", "-D", "-f", "@folder@/lighttpd.conf"), ("lighttpd.conf",))
 REDIS = Recipe(("redis-server", "@folder@/redis.conf"), ("redis.conf",))
-MEMCACHED = Recipe(("memcached", "-m", "64", "-u", "memcache", "-l", "127.0.0.1", "-p", "@port@"))
+MEMCACHED = Recipe(
+    ("memcached", "-m", "64", "-u", "memcache", "-l", "127.0.0.1", "-p", "@port@", "-c", "@most@"),
+    settings={"most": "1024"},
+    limits=lambda count: {"most": 1024 + count},
+)
 NODE = Recipe(("node", str(PROGRAMS / "node_server.js"), *_PORT_AND_PAGE))
 ASYNCIO = Recipe((sys.executable, str(PROGRAMS / "asyncio_server.py"), *_PORT_AND_PAGE))
 ECHO = Recipe((str(ECHO_SERVER), "@port@"))
+BIND = Recipe(
+    ("/usr/sbin/named", "-4", "-g", "-c", "@folder@/named.conf", *_AS_BIND),
+    ("named.conf", "bench.zone"),
+    {"hosts": str(ZONE_HOSTS)},
+    ready_output=" running\n",
+)

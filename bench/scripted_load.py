@@ -29,8 +29,7 @@ class ScriptedLoad:
             self.process.stdin.write(f"{seconds} {rate / pipeline}\n".encode())
         line = self.process.stdout.readline()
         if not line:
-            complaint = self.process.stderr.read().decode(errors="replace")
-            raise BenchError(f"{complaint}{self.server.output()[-2000:]}".strip())
+            raise self.server.failure(self.process.stderr.read().decode(errors="replace"))
         done = json.loads(line)
         return Slice(done["exchanges"] * pipeline, done["seconds"], done["mean_us"], done["p99_us"])
 

@@ -60,6 +60,9 @@ class Server:
     def output(self) -> str:
         return (self.folder / "output").read_text(errors="replace")
 
+    def failure(self, complaint: str) -> BenchError:
+        return BenchError(f"{complaint.strip()}\n{self.output()[-2000:]}".strip())
+
     def connect(self) -> socket.socket:
         return socket.create_connection(("127.0.0.1", self.port), timeout=30)
 
@@ -97,6 +100,8 @@ def _is_ready(server: Server) -> bool:
         with contextlib.suppress(FileNotFoundError, ValueError):
             server.daemon_pid = int((server.folder / "server.pid").read_text())
         return server.daemon_pid != 0
+    if server.recipe.ready_output:
+        return server.recipe.ready_output in server.output()
     if server.recipe.on_unix_socket:
         return (server.folder / "socket").exists()
     with contextlib.suppress(ConnectionRefusedError), server.connect():

@@ -20,7 +20,7 @@ CONTROL = "control"
 def started(workload: Workload, side: str, site: Path, options: Sequence[str]) -> Iterator[Load]:
     """The side's server and its load, each on its own core. `options` are for Ferry."""
     if side == FERRY:
-        ferry = ferry_run(*workload.ferry_options, *options)
+        ferry = ferry_run(*(["--threads"] if workload.is_threaded else []), *options)
         recipe, prefix = workload.recipe, [*pinned_to(SERVER_CORE), *ferry]
     else:
         recipe, prefix = workload.native_recipe or workload.recipe, pinned_to(SERVER_CORE)

@@ -52,7 +52,7 @@ class SysbenchLoad:
 
     def _failure(self, what: str) -> BenchError:
         complaint = os.pread(self.output.fileno(), 2000, 0).decode(errors="replace")
-        return BenchError(f"sysbench {what}:\n{complaint}{self.server.output()[-2000:]}".strip())
+        return self.server.failure(f"sysbench {what}:\n{complaint}")
 
 
 @contextlib.contextmanager

@@ -1,11 +1,12 @@
 """The results as text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bench.sides import CONTROL, FERRY, NATIVE
 
-_ROW = "{:<20} {:>17} {:>7} {:>15} {:>17} {:>14} {:>15} {:>15} {:>9}"
+_ROW = "{:<23} {:>17} {:>7} {:>15} {:>17} {:>14} {:>15} {:>15} {:>9}"
+_THREAD_ROW = "{:<23} {:>17} {:>7} {:>15} {:>12} {:>12}"
 _PAIRED_COLUMNS = [
     ("cpu_us_per_request", ".2f"),
     ("requests_per_second", ".0f"),
@@ -50,14 +51,39 @@ def _with_quartiles(figure: Mapping[str, float]) -> str:
     return "{median:.2f} ({lower_quartile:.2f}-{upper_quartile:.2f})".format_map(figure)
 
 
-def workload_row(name: str, sides: Mapping[str, Any]) -> str:
-    def pair(figure: str, form: str) -> str:
-        values = (sides[side].get(figure) for side in (NATIVE, FERRY))
-        return "/".join("-" if value is None else format(value, form) for value in values)
+def _pair(sides: Mapping[str, Any], figure: str, form: str) -> str:
+    values = (sides[side].get(figure) for side in (NATIVE, FERRY))
+    return "/".join("-" if value is None else format(value, form) for value in values)
 
+
+def workload_row(name: str, sides: Mapping[str, Any]) -> str:
     control = f"{cpu_gain(sides, CONTROL)['median']:.2f}" if CONTROL in sides else "-"
-    pairs = (pair(*column) for column in _PAIRED_COLUMNS)
+    pairs = (_pair(sides, *column) for column in _PAIRED_COLUMNS)
     return _ROW.format(name, _with_quartiles(cpu_gain(sides, FERRY)), control, *pairs)
+
+
+def _thread_row(name: str, sides: Mapping[str, Any]) -> str:
+    ferry = sides[FERRY]
+    return _THREAD_ROW.format(
+        name,
+        _pair(sides, "mean_us", ".0f"),
+        f"{1 / ferry['native_over_this']['mean_us']['median'] - 1:+.0%}",
+        _pair(sides, "kernel_switches_per_request", ".3f"),
+        f"{ferry['carrier_switches_per_request']:.3f}",
+        f"{ferry['trips_home_per_request']:.4f}",
+    )
+
+
+def thread_lines(workloads: Sequence[Mapping[str, Any]]) -> str:
+    heading = [
+        _THREAD_ROW.format(
+            "", "mean latency µs", "", "kernel switches", "on carriers", "trips home"
+        ),
+        _THREAD_ROW.format("workload", "flat out", "change", *["per request"] * 3),
+    ]
+    return "\n".join(
+        ["", *heading, *(_thread_row(each["name"], each["sides"]) for each in workloads)]
+    )
 
 
 def gate_lines(costs: Mapping[str, Mapping[str, float]]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.content import PHP_PAGE, PHP_PAGE_OUTPUT
+from bench.content import PHP_PAGE, PHP_PAGE_OUTPUT, ZONE_HOSTS
 
 _KEYS = [b"key:%06d" % number for number in range(1024)]
 
@@ -38,7 +38,22 @@ class Oltp:
     connections: int = 50
 
 
-AnyTraffic = Traffic | Oltp
+@dataclass(frozen=True)
+class Queries:
+    names: Sequence[str]
+    connections: int = 50
+    """How many queries are out at a time."""
+
+
+AnyTraffic = Traffic | Oltp | Queries
+
+POINT_SELECT = Oltp("oltp_point_select")
+READ_ONLY_OLTP = Oltp("oltp_read_only")
+READ_WRITE_OLTP = Oltp("oltp_read_write")
+
+
+def host_queries() -> Queries:
+    return Queries([f"host{number}.bench.test" for number in range(1, ZONE_HOSTS + 1)])
 
 
 def http_request(name: str, close: bool = False) -> bytes:
@@ -106,10 +121,19 @@ def redis_get(pipeline: int = 1) -> Traffic:
     return _key_value_traffic(gets, _redis_sets(), pipeline)
 
 
-def memcached_get(pipeline: int = 1) -> Traffic:
+def _memcached_gets_and_sets() -> tuple[list[Exchange], list[Exchange]]:
     gets, sets = [], []
     for key in _KEYS:
         size_and_value = b"%d\r\n%s\r\n" % (len(_value(key)), _value(key))
         gets.append(Exchange(b"get %s\r\n" % key, b"VALUE %s 0 %sEND\r\n" % (key, size_and_value)))
         sets.append(Exchange(b"set %s 0 0 %s" % (key, size_and_value), b"STORED\r\n"))
-    return _key_value_traffic(gets, sets, pipeline)
+    return gets, sets
+
+
+def memcached_get(pipeline: int = 1) -> Traffic:
+    return _key_value_traffic(*_memcached_gets_and_sets(), pipeline)
+
+
+def memcached_get_and_set() -> Traffic:
+    gets, sets = _memcached_gets_and_sets()
+    return _key_value_traffic(gets + sets, sets, pipeline=1)

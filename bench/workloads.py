@@ -6,17 +6,18 @@ from bench import recipes
 from bench.content import LARGE_FILE, MEDIUM_PAGE, MIXED_FILES, SMALL_PAGE
 from bench.recipes import ACCESS_LOG, Recipe, apache, mariadb, nginx
 from bench.traffic import (
+    POINT_SELECT,
+    READ_ONLY_OLTP,
+    READ_WRITE_OLTP,
     AnyTraffic,
-    Oltp,
     echoes,
     files,
+    host_queries,
     memcached_get,
     php_page,
     redis_get,
     redis_set,
 )
-
-THREADS = "--threads"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Workload:
     traffic: AnyTraffic
     native_recipe: Recipe | None = None
     """What runs without Ferry, if that is not the same."""
-    ferry_options: tuple[str, ...] = ()
+    is_threaded: bool = False
+    """Whether Ferry runs it with --threads."""
 
     def with_connections(self, count: int) -> "Workload":
         return replace(
@@ -46,14 +48,12 @@ def _threaded(
     native_recipe: Recipe | None = None,
     connections: int = 256,
 ) -> Workload:
-    workload = Workload(name, description, recipe, traffic, native_recipe, (THREADS,))
+    workload = Workload(name, description, recipe, traffic, native_recipe, is_threaded=True)
     return workload.with_connections(connections)
 
 
 _SMALL = files(SMALL_PAGE)
 _MEDIUM = files(MEDIUM_PAGE)
-_POINT = Oltp("oltp_point_select")
-_READ = Oltp("oltp_read_only")
 _POOL = mariadb("pool-of-threads")
 
 WORKLOADS = [
@@ -112,16 +112,28 @@ WORKLOADS = [
         _SMALL,
     ),
     _threaded("apache-worker-25", "Apache worker, 25 threads a child", apache("worker"), _SMALL),
-    _threaded("apache-event", "Apache event, 25 threads a child", apache("event"), _SMALL),
-    _threaded("mariadb-point", "MariaDB, point select", mariadb(), _POINT),
-    _threaded("mariadb-read", "MariaDB, read-only OLTP", mariadb(), _READ),
-    _threaded("mariadb-write", "MariaDB, read-write OLTP", mariadb(), Oltp("oltp_read_write")),
+    # A child whose threads are all busy closes idle connections.
     _threaded(
-        "mariadb-point-pool", "point select, against MariaDB's pool", mariadb(), _POINT, _POOL
+        "apache-event",
+        "Apache event, 25 threads a child",
+        apache("event"),
+        replace(_SMALL, retry=True),
+    ),
+    _threaded("mariadb-point", "MariaDB, point select", mariadb(), POINT_SELECT),
+    _threaded("mariadb-read", "MariaDB, read-only OLTP", mariadb(), READ_ONLY_OLTP),
+    _threaded("mariadb-write", "MariaDB, read-write OLTP", mariadb(), READ_WRITE_OLTP),
+    _threaded(
+        "mariadb-point-pool", "point select, against MariaDB's pool", mariadb(), POINT_SELECT, _POOL
     ),
     _threaded(
-        "mariadb-read-pool", "read-only OLTP, against MariaDB's pool", mariadb(), _READ, _POOL
+        "mariadb-read-pool",
+        "read-only OLTP, against MariaDB's pool",
+        mariadb(),
+        READ_ONLY_OLTP,
+        _POOL,
     ),
+    _threaded("bind", "BIND, an authoritative zone", recipes.BIND, host_queries()),
+    _threaded("memcached-threads", "memcached get, --threads", recipes.MEMCACHED, memcached_get()),
     _threaded(
         "echo-threads", "echo, a thread per connection", recipes.ECHO, echoes(), connections=500
     ),

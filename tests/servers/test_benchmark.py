@@ -52,7 +52,7 @@ def test_the_load_fails_on_a_wrong_reply(tmp_path, reply, complaint):
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
         listener.settimeout(30)
         threads.submit(answer)
-        server = SimpleNamespace(port=listener.getsockname()[1], output=str)
+        server = SimpleNamespace(port=listener.getsockname()[1], failure=BenchError)
         with loading(server, traffic, tmp_path) as load, pytest.raises(BenchError, match=complaint):
             load.run(0)
 

@@ -5,13 +5,13 @@ import dataclasses
 import pytest
 from served import EAGER, FAULTY
 
-from bench.workloads import BY_NAME, THREADS, WORKLOADS
+from bench.workloads import BY_NAME, WORKLOADS
 
 IDLE_CONNECTIONS = 500  # fits the usual limit of 1,024 descriptors
 
 NOTHING_HELD = {"haproxy", "node"}
 
-UNTHREADED = [each for each in WORKLOADS if THREADS not in each.ferry_options]
+UNTHREADED = [each for each in WORKLOADS if not each.is_threaded]
 
 
 @pytest.mark.parametrize("workload", UNTHREADED, ids=lambda workload: workload.name)

@@ -1,0 +1,54 @@
+"""What the command lines of the benchmark and of the soak share."""
+
+import argparse
+import fnmatch
+import math
+import resource
+import signal
+import sys
+from collections.abc import Callable, Collection
+from typing import NoReturn
+
+from bench import paths
+from bench.errors import BenchError
+
+
+def matching_names(patterns: str, known: Collection[str]) -> list[str]:
+    names = []
+    for pattern in patterns.split(","):
+        if not (matches := fnmatch.filter(known, pattern)):
+            raise argparse.ArgumentTypeError(f"no workload is called {pattern}; see --list")
+        names += matches
+    return names
+
+
+def duration(text: str) -> float:
+    if not 0 <= float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a duration")
+    return float(text)
+
+
+def connection_count(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text} is not a number of connections")
+    return int(text)
+
+
+def prepare_to_run() -> None:
+    for program in (paths.FERRY, paths.PRELOAD_LIBRARY, paths.LOAD, paths.ECHO_SERVER):
+        if not program.exists():
+            raise BenchError(f"{program} is missing; `make bench` builds it")
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+
+def run_main(name: str, main: Callable[[], int]) -> NoReturn:
+    # The servers have sessions of their own, so only unwinding stops them.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(main())
+    except (BenchError, OSError) as error:
+        sys.exit(f"{name}: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

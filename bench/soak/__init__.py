@@ -1,0 +1,1 @@
+"""Holds threaded servers under load on two carriers, and looks for hangs, errors and growth."""
