@@ -10,6 +10,8 @@ from bench.recipes import Recipe, apache, mariadb
 from bench.server import Server
 from bench.traffic import READ_WRITE_OLTP, AnyTraffic, files, host_queries, memcached_get_and_set
 
+BORROWING = ("FERRY_TEST_BORROW=1",)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -27,7 +29,7 @@ class Case:
 
 def _at_home_and_borrowed(case: Case) -> list[Case]:
     """For a server whose threads Ferry may see no reason to borrow."""
-    borrowed = replace(case, name=f"{case.name}-borrowed", variables=("FERRY_TEST_BORROW=1",))
+    borrowed = replace(case, name=f"{case.name}-borrowed", variables=BORROWING)
     return [replace(case, is_carried=False), borrowed]
 
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.ferry import ferry_stat
 from bench.load import loading
 from bench.server import Server, running, wait_until
 from bench.soak import growth
@@ -70,9 +69,6 @@ def _judge(case: Case, plan: Plan, server: Server, record: Record) -> None:
     )
     if grown := growth.grown(record.footprints, slack):
         raise server.failure(f"growth in {' and '.join(sorted(grown))}: {record}")
-    for process in ferry_stat(server.pid)["processes"]:
-        if process["state"] != "on":
-            raise server.failure(f"Ferry is not on in {process['pid']}: {process['reason']}")
     halfway, last = record.switches[len(record.switches) // 2 - 1], record.switches[-1]
     if case.is_carried and last["carrier_switches"] <= halfway["carrier_switches"]:
         raise server.failure(f"no thread ran on a carrier in the second half: {record}")

@@ -33,11 +33,11 @@ def engine(request):
 
 @pytest.fixture
 def serve(ferry, engine, site):
-    """serve(recipe, variables) gives a Served, which is stopped after the test."""
+    """serve(recipe, variables, options) gives a Served, which is stopped after the test."""
     with contextlib.ExitStack() as stack:
 
-        def start(recipe, variables=()):
-            prefix = ["env", *variables, *ferry.run(f"--engine={engine}")]
+        def start(recipe, variables=(), options=()):
+            prefix = ["env", *variables, *ferry.run(f"--engine={engine}", *options)]
             server = stack.enter_context(running(recipe, site, prefix))
             stack.callback(lambda: print(server.output()))
             return Served(ferry, server, site)

@@ -86,6 +86,20 @@ def test_a_run_writes_figures_and_a_chart(tmp_path):
     assert (tmp_path / "results.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_sweep_gives_latency_and_switches_at_each_number_of_connections(tmp_path):
+    options = ["--seconds=0.5", "--no-control", f"--output={tmp_path}"]
+    done = bench("--only=echo-threads", "--connections=2,20", *options)
+    assert done.returncode == 0, done.stderr
+    workloads = json.loads((tmp_path / "results.json").read_text())["workloads"]
+    assert [each["connections"] for each in workloads] == [2, 20]
+    for each in workloads:
+        native = each["sides"]["native"]
+        requests_out = native["mean_us"] / 1e6 * native["requests_per_second"]
+        assert requests_out == pytest.approx(each["connections"], rel=0.3)
+        assert native["kernel_switches_per_request"] > 0
+        assert "trips_home_per_request" in each["sides"]["ferry"]
+
+
 def test_an_unknown_workload_is_refused():
     done = bench("--only=caddy")
     assert done.returncode == 2
