@@ -18,10 +18,10 @@ find_library(URING_ARCHIVE liburing.a REQUIRED)
 # This runs only at start-up or inside call_library.
 set(vector_sources gate/x86_64/sites.c)
 file(GLOB_RECURSE preload_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  base/*.[cS] calls/*.c control/*.c process/*.c table/*.c fuse/*.c gate/*.[cS])
+  base/*.[cS] calls/*.c control/*.c process/*.c table/*.c fuse/*.c threads/*.[cS] gate/*.[cS])
 add_library(ferry-preload SHARED ${preload_sources})
 set_target_properties(ferry-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-target_include_directories(ferry-preload PRIVATE . base/x86_64 gate/x86_64)
+target_include_directories(ferry-preload PRIVATE . base/x86_64 threads/x86_64 gate/x86_64)
 target_compile_options(ferry-preload PRIVATE $<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only>)
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -msse2)
 target_link_libraries(ferry-preload PRIVATE ferry_freestanding Zydis::Zydis ${URING_ARCHIVE})

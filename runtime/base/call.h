@@ -51,6 +51,8 @@ extern const char guarded_copy_start[], guarded_copy_end[], guarded_copy_fault[]
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal) - 1))
 #define FAULT_SIGNALS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS))
 
+#define LARGEST_SIGNAL_FRAME (16 * 1024UL)
+
 /* Returns the mask that was in force. */
 uint64_t signal_mask_swap(uint64_t mask);
 

@@ -9,6 +9,9 @@
 #include <sys/syscall.h>
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+/* The address of one in another thread. */
+#define THREAD_LOCAL_AT(thread_pointer, name) \
+    ((__typeof__(name) *)((char *)(thread_pointer) + ((char *)&(name) - arch_thread_pointer())))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))

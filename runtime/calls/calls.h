@@ -1,7 +1,19 @@
 /* What Ferry knows about a system call. */
 #pragma once
 
-#include <stdint.h>
+#include "base/call.h"
+
+#include <fcntl.h>
+
+/* Newer than the oldest headers that Ferry builds with. */
+#ifndef SYS_futex_wake
+#define SYS_futex_wake 454
+#define SYS_futex_wait 455
+#define SYS_futex_requeue 456
+#endif
+#ifndef SYS_lsm_set_self_attr
+#define SYS_lsm_set_self_attr 460
+#endif
 
 enum effect {
     EFFECT_UNKNOWN,  /* anything, on any descriptor */
@@ -27,11 +39,18 @@ enum effect {
 #define PATH (1U << 15)   /* ...or by a path, which also shows the state of the file system */
 #define LOOKS_UP (1U << 14)
 #define RING(operation) ((unsigned)IORING_OP_##operation << 16)
-#define RING_OPERATION(traits) ((traits) >> 16) /* 0 if the ring is not used for it */
+#define RING_OPERATION(traits) ((traits) >> 16 & 0xff) /* 0 if the ring is not used for it */
+
+/* Traits for carriers, which look at the arguments of some other calls too. */
+#define ANY_THREAD (1U << 24)      /* does not wait, and is the same on any kernel thread */
+#define DISK (1U << 25)            /* the same, but may wait for a disk */
+#define OWN_STATE (1U << 26)       /* may make the kernel thread differ from others */
+#define NOTED (1U << 27)           /* carriers must hear of it, on whichever thread it is made */
+#define SIGNALS (NOTED | 1U << 28) /* sends one */
 
 struct call_facts {
-    uint32_t effect : 8;
-    uint32_t traits : 24;
+    uint32_t effect;
+    uint32_t traits;
 };
 
 #define CALL_LIMIT 512
@@ -40,3 +59,27 @@ extern const struct call_facts call_facts[CALL_LIMIT];
 static inline struct call_facts facts_of(long number) {
     return (unsigned long)number < CALL_LIMIT ? call_facts[number] : (struct call_facts){0};
 }
+
+/* The MSG_ flags of a receive or send, or 0 if it has none. */
+static inline int call_message_flags(const struct call *call) {
+    switch (call->number) {
+    case SYS_recvmsg:
+    case SYS_sendmsg:
+        return (int)call->arg[2];
+    case SYS_recvfrom:
+    case SYS_recvmmsg:
+    case SYS_sendto:
+    case SYS_sendmmsg:
+        return (int)call->arg[3];
+    default:
+        return 0;
+    }
+}
+
+static inline bool call_duplicates(const struct call *call) {
+    return call->number == SYS_fcntl &&
+           ((int)call->arg[1] == F_DUPFD || (int)call->arg[1] == F_DUPFD_CLOEXEC);
+}
+
+/* Where the mask is that a call such as ppoll puts in force while it waits, or 0. */
+long call_mask_address(const struct call *call);

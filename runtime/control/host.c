@@ -65,6 +65,25 @@ bool host_has_low_water_mark(void) {
 }
 
 /* With these arguments each call fails at once or does nothing, unless a filter answers. */
+static bool calls_pass(const short *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        bool maps = numbers[i] == SYS_mprotect || numbers[i] == SYS_mmap;
+        long result = sys6(numbers[i], -1, 0, maps ? PROT_READ : -1, -1, 0, 0);
+        if (result == -EPERM || result == -ENOSYS || result == -EACCES)
+            return false;
+    }
+    return true;
+}
+
+static bool carriers_calls_pass(const void *unused) {
+    (void)unused;
+    static const short added[] = {
+        SYS_eventfd2,          SYS_getpriority,        SYS_madvise,     SYS_recvmsg,
+        SYS_sched_getaffinity, SYS_sched_getscheduler, SYS_sched_yield, SYS_sendmsg,
+    };
+    return calls_pass(added, LENGTH(added));
+}
+
 static bool added_calls_pass(const void *unused) {
     (void)unused;
     static const short added[] = {
@@ -113,13 +132,8 @@ static bool added_calls_pass(const void *unused) {
         SYS_inotify_add_watch,
         SYS_inotify_rm_watch,
     };
-    for (size_t i = 0; i < LENGTH(added); i++) {
-        long result =
-            sys6(added[i], -1, 0, added[i] == SYS_mprotect || added[i] == SYS_mmap ? PROT_READ : -1,
-                 -1, 0, 0);
-        if (result == -EPERM || result == -ENOSYS || result == -EACCES)
-            return false;
-    }
+    if (!calls_pass(added, LENGTH(added)))
+        return false;
     host_allows_rewriting();
     return true;
 }
@@ -148,6 +162,10 @@ static bool passes_in_child(bool (*trial)(const void *), const void *argument) {
 
 bool host_filter_allows_ferry(void) {
     return !host_has_seccomp_filter() || passes_in_child(added_calls_pass, NULL);
+}
+
+bool host_filter_allows_threads(void) {
+    return passes_in_child(carriers_calls_pass, NULL);
 }
 
 /* A program that is started under the filter will try it in a child of its own. */

@@ -31,6 +31,9 @@ bool host_has_low_water_mark(void);
  * in a throwaway child, because a filter may kill. */
 bool host_filter_allows_ferry(void);
 
+/* The same for the further calls that carriers add. */
+bool host_filter_allows_threads(void);
+
 /* The same for a filter, a struct sock_fprog, that is about to be installed. */
 bool host_filter_would_allow_ferry(const void *filter);
 

@@ -19,6 +19,9 @@ enum quiesce {
     QUIESCE_DESCRIPTORS, /* also closes Ferry's rings */
 };
 
+/* If set, it runs first for QUIESCE_IDENTITY and QUIESCE_DESCRIPTORS. */
+extern void (*fuse_before_letting_go)(void);
+
 void fuse_quiesce(enum quiesce reason);
 void fuse_resume(enum quiesce reason);
 

@@ -15,6 +15,8 @@
 
 #define HOLDS_TO_GO_ON 16 /* in one review */
 
+void (*fuse_before_letting_go)(void);
+
 static void prepare(void) {
     if (__libc_single_threaded)
         descriptors_reserve();
@@ -58,6 +60,8 @@ static void disown_all(void) {
 void fuse_quiesce(enum quiesce reason) {
     watch_apply();
     helper_pause();
+    if (fuse_before_letting_go && (reason == QUIESCE_IDENTITY || reason == QUIESCE_DESCRIPTORS))
+        fuse_before_letting_go();
     flush_all_strictly();
     trouble_settle_all(reason != QUIESCE_END || !faults_deny_buffers(), reason != QUIESCE_IDENTITY);
     if (reason == QUIESCE_FORK || reason == QUIESCE_VFORK) {
@@ -109,8 +113,6 @@ void fuse_thread_end(void) {
     files_thread_end();
     if (!own_executor)
         return;
-    executor_flush(own_executor);
-    history_interrupt(&own_executor->history);
-    STORE(own_executor->taken, false);
+    executor_give_back(own_executor);
     own_executor = NULL;
 }

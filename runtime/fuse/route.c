@@ -24,8 +24,6 @@
 #include <sys/prctl.h>
 #include <sys/single_threaded.h>
 
-#define SYS_LSM_SET_SELF_ATTR 460
-
 static void end_of_run(void) {
     if (own_executor)
         history_interrupt(&own_executor->history);
@@ -172,7 +170,7 @@ static long route_unknown(const struct call *call) {
         (first == PR_CAPBSET_DROP || first == PR_CAP_AMBIENT || first == PR_SET_SECUREBITS ||
          first == PR_SET_KEEPCAPS || first == PR_SET_NO_NEW_PRIVS))
         return change_identity(call);
-    if (call->number == SYS_LSM_SET_SELF_ATTR)
+    if (call->number == SYS_lsm_set_self_attr)
         files_refuse_all();
     /* What the program puts in a ring of its own never passes the gate. */
     if (call->number == SYS_io_uring_enter || call->number == SYS_io_uring_setup)

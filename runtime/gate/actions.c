@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "process/process.h"
+#include "threads/thread.h"
 
 #define SA_EXPOSE_TAGBITS 0x800
 #define KERNEL_FLAGS (SA_ONSTACK | SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT)
@@ -41,10 +42,14 @@ bool signal_is_fatal(int signal) {
     return !(SIGNAL_BIT(signal) & (harmless | UNCATCHABLE));
 }
 
+uint64_t actions_always_received(void) {
+    return FAULT_SIGNALS | (settings.threads ? SIGNAL_BIT(KICK_SIGNAL) : 0);
+}
+
 static bool needs_receiver(int signal, const struct kernel_action *action) {
     if (retired)
         return false;
-    if (action_is_handler(action) || (SIGNAL_BIT(signal) & FAULT_SIGNALS))
+    if (action_is_handler(action) || (SIGNAL_BIT(signal) & actions_always_received()))
         return true;
     /* The kernel shields the first process of a namespace from default actions. */
     return table()->guarding && action->handler == (void *)SIG_DFL && signal_is_fatal(signal) &&
@@ -73,6 +78,7 @@ static long set(int signal, const struct kernel_action *action) {
             .handler = receiver,
             .flags = (action_is_handler(action) ? action->flags & KERNEL_FLAGS : own_flags) |
                      SA_SIGINFO | SA_RESTORER |
+                     (settings.threads && signal == KICK_SIGNAL ? SA_ONSTACK : 0) |
                      (SIGNAL_BIT(signal) & FAULT_SIGNALS ? SA_NODEFER : 0),
             .restorer = context_return,
             .mask = ~FAULT_SIGNALS,
@@ -127,7 +133,7 @@ void actions_retire(void) {
 
 void actions_start(void (*signal_receiver)(int, siginfo_t *, void *)) {
     receiver = (void *)signal_receiver;
-    actions_take_back(FAULT_SIGNALS);
+    actions_take_back(actions_always_received());
 }
 
 void actions_guard(void) {

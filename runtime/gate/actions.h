@@ -18,6 +18,8 @@ extern THREAD_LOCAL struct action_table *vforked_actions;
 
 void actions_start(void (*receiver)(int, siginfo_t *, void *));
 
+uint64_t actions_always_received(void);
+
 /* rt_sigaction. */
 long actions_change(const struct call *call);
 

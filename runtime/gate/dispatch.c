@@ -11,6 +11,10 @@
 #include "gate/signals.h"
 #include "gate/spare_stack.h"
 #include "gate/threads.h"
+#include "process/process.h"
+#include "threads/borrowing.h"
+#include "threads/futex.h"
+#include "threads/policy.h"
 
 #include <asm/prctl.h>
 #include <linux/close_range.h>
@@ -104,6 +108,8 @@ static long dispatch_vforked(struct gate_frame *frame) {
         thread_mode = THREAD_VFORKED_SANDBOXED;
     if (thread_mode == THREAD_VFORKED_SANDBOXED || is_clone(call->number))
         return gate_leave_to_kernel(frame);
+    if (settings.threads && call->number == SYS_futex)
+        return futex_call_vforked(call, pass);
     return dispatch_signals_and_exec(frame, pass);
 }
 
@@ -129,22 +135,44 @@ static __attribute__((noinline)) long dispatch_special(struct gate_frame *frame)
     return dispatch_signals_and_exec(frame, fuse_call);
 }
 
+/* The call is the start of its frame. */
+static inline long dispatch_ordinary(const struct call *call) {
+    if (UNLIKELY(facts_of(call->number).traits & GATE))
+        return dispatch_special((struct gate_frame *)call);
+    return fuse_call(call);
+}
+
+/* What the kernel is left to finish, it must finish at home. */
+static __attribute__((noinline)) long leave_home_after(const struct gate_frame *frame,
+                                                       long result) {
+    if (!own_carrier && result != CALL_RESTART && frame->next == frame->resume &&
+        thread_mode == THREAD_ORDINARY)
+        policy_leave_now();
+    return result;
+}
+
+static long dispatch_with_threads(struct gate_frame *frame) {
+    if (UNLIKELY(settings.test_borrow))
+        return leave_home_after(frame, borrowing_call(&frame->call, dispatch_ordinary));
+    return borrowing_call(&frame->call, dispatch_ordinary);
+}
+
 static __attribute__((noinline)) long dispatch_unusual_thread(struct gate_frame *frame) {
     if (thread_mode == THREAD_BACK_FROM_CLONE)
         return clone_finish(frame);
     if (LOAD(gate_retired))
         return gate_leave_to_kernel(frame);
     if (thread_mode == THREAD_NEW)
-        thread_begin();
+        thread_begin(&frame->call);
     COUNT(calls);
-    return thread_mode == THREAD_ORDINARY ? dispatch_special(frame) : dispatch_vforked(frame);
+    if (thread_mode != THREAD_ORDINARY)
+        return dispatch_vforked(frame);
+    return settings.threads ? dispatch_with_threads(frame) : dispatch_ordinary(&frame->call);
 }
 
 long gate_dispatch(struct gate_frame *frame) {
     if (UNLIKELY(thread_mode != THREAD_ORDINARY || LOAD(gate_retired)))
         return dispatch_unusual_thread(frame);
     COUNT(calls);
-    if (UNLIKELY(facts_of(frame->call.number).traits & GATE))
-        return dispatch_special(frame);
-    return fuse_call(&frame->call);
+    return settings.threads ? dispatch_with_threads(frame) : dispatch_ordinary(&frame->call);
 }

@@ -49,7 +49,7 @@ long exec_call(const struct call *call) {
     masks_hand_over();
     long result = call_pass(&changed);
     masks_take_over();
-    actions_take_back(FAULT_SIGNALS);
+    actions_take_back(actions_always_received());
     if (!vforked_actions) {
         counters_claim();
         fuse_resume(QUIESCE_END);

@@ -75,11 +75,6 @@ long masks_return_from_signal(struct gate_frame *frame) {
 }
 
 bool masks_during(const struct call *call, uint64_t *mask) {
-    unsigned traits = facts_of(call->number).traits;
-    if (MASK_ARGUMENT(traits) < 0)
-        return false;
-    long address = call->arg[MASK_ARGUMENT(traits)];
-    if ((traits & MASK_IS_BEHIND_POINTER) && address && !FETCH(address, address))
-        return false;
+    long address = call_mask_address(call);
     return address && FETCH(*mask, address);
 }

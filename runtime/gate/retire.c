@@ -8,6 +8,7 @@
 #include "gate/threads.h"
 #include "patch.h"
 #include "process/log.h"
+#include "threads/carrier.h"
 
 #include <unistd.h>
 
@@ -25,6 +26,7 @@ static void absorb_stray_interrupt(void) {
 }
 
 void gate_retire(enum reason reason) {
+    carrier_go_home(COUNTER_home_for_call);
     lock_take(&retire_lock);
     if (!gate_retired) {
 

@@ -7,6 +7,7 @@
 #include "gate/retire.h"
 #include "gate/spare_stack.h"
 #include "process/process.h"
+#include "threads/carrier.h"
 
 /* A signal is parked for moments, so a few places nearly always serve. */
 #define PARKING_PLACES 16
@@ -43,6 +44,13 @@ static _Noreturn void ignore(struct signal_frame *frame) {
     return_from(frame);
 }
 
+static void send_again(const struct signal_frame *frame) {
+    long pid = SYS(getpid);
+    long thread = SYS(gettid);
+    if (SYS(rt_tgsigqueueinfo, pid, thread, frame->info.si_signo, &frame->info))
+        signal_self(frame->info.si_signo);
+}
+
 /* The signal comes again as the frame is restored, so a core dump shows the program's state. */
 static _Noreturn void take_default_action(struct signal_frame *frame) {
     int signal = frame->info.si_signo;
@@ -54,11 +62,17 @@ static _Noreturn void take_default_action(struct signal_frame *frame) {
         frame->mask &= ~SIGNAL_BIT(signal);
     }
     signal_mask_swap(~UINT64_C(0));
-    long pid = SYS(getpid);
-    long thread = SYS(gettid);
-    if (SYS(rt_tgsigqueueinfo, pid, thread, signal, &frame->info))
-        signal_self(signal);
+    send_again(frame);
     ignore(frame);
+}
+
+static struct signal_frame *move_frame(struct signal_frame *frame, char *top) {
+    struct signal_frame *moved = signal_frame_copy(top, frame);
+    if (!moved) {
+        frame->info = (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
+        take_default_action(frame);
+    }
+    return moved;
 }
 
 /* `mask` is the one that was in force when the signal came. */
@@ -73,14 +87,8 @@ static _Noreturn void deliver(struct signal_frame *frame, uint64_t mask) {
     if (!action_is_handler(&action))
         ignore(frame);
 
-    if (spare_stack_holds(frame)) {
-        struct signal_frame *moved = signal_frame_copy((char *)FRAME_SP(frame) - RED_ZONE, frame);
-        if (!moved) {
-            frame->info = (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
-            take_default_action(frame);
-        }
-        frame = moved;
-    }
+    if (spare_stack_holds(frame))
+        frame = move_frame(frame, (char *)FRAME_SP(frame) - RED_ZONE);
     frame->restorer = action.restorer;
     frame->mask |= blocked_faults;
     mask |= action.mask | (action.flags & SA_NODEFER ? 0 : SIGNAL_BIT(signal));
@@ -113,12 +121,12 @@ static void leave_place(struct parked_signal *place) {
         pages_unmap(place, sizeof *place);
 }
 
-static _Noreturn void park(struct signal_frame *frame) {
+static _Noreturn void park(struct signal_frame *frame, struct parking *where) {
     struct parked_signal *place = take_place();
     place->frame = signal_frame_copy(place->space + sizeof place->space, frame);
     bool stays = switched_stacks(frame) && !spare_stack_holds(frame);
     place->alternate_top = stays ? (char *)frame + signal_frame_size(frame) : NULL;
-    parking = (struct parking){place, actions_restart_calls(frame->info.si_signo)};
+    *where = (struct parking){place, actions_restart_calls(frame->info.si_signo)};
     context_abandon_call(frame);
     context_resume(frame->machine.gregs);
 }
@@ -148,11 +156,69 @@ static bool must_wait(const struct signal_frame *frame) {
     return (bit & FAULT_SIGNALS) && ((bit & blocked_faults) || !~(frame->mask | never_blocked));
 }
 
+void *signals_parked_state(void *parked) {
+    return ((struct parked_signal *)parked)->frame->machine.fpregs;
+}
+
+/* Unlike a fault, it does not come again when the thread goes on. */
+static bool is_trap(const siginfo_t *info) {
+    return (info->si_signo == SIGTRAP || info->si_signo == SIGSYS) && info->si_code > 0;
+}
+
+/* No handler of the program's runs on a carrier. The thread goes home with the frame. */
+static void receive_on_carrier(struct signal_frame *frame) {
+    const siginfo_t *info = &frame->info;
+    bool caused = is_fault(info) || is_trap(info);
+    if (caused && (!own_thread || locks_taken) && !is_trap(info)) {
+        locks_taken++; /* keeps it from flushing */
+        take_default_action(frame);
+    }
+    /* It was sent to the process, and the kernel chose a thread that cannot block it. */
+    if (!caused && info->si_signo != KICK_SIGNAL)
+        SYS(tgkill, control.pid, control.pid, info->si_signo);
+    if (!own_thread || (!caused && !LOAD(own_thread->summons)))
+        return;
+    if (context_is_in_gate(frame) && !is_fault(info)) {
+        context_cancel_call(frame, info->si_signo == SIGSYS && caused);
+        return;
+    }
+    char *space = own_thread->frame_space;
+    struct signal_frame *copy = signal_frame_copy(space + sizeof own_thread->frame_space, frame);
+    own_thread->was_in_gate = in_gate;
+    in_gate = true;
+    carrier_abandon(copy, COUNTER_home_for_signal);
+}
+
+void signals_resume_at_home(void *interrupted, uint64_t mask, void *parked) {
+    struct signal_frame *frame = interrupted;
+    struct parked_signal *place = parked;
+    in_gate = own_thread->was_in_gate;
+    if (is_trap(&frame->info))
+        send_again(frame);
+    if (!place) {
+        frame->mask = mask;
+        SYS(sigaltstack, NULL, &frame->stack);
+        ignore(frame);
+    }
+    char *top = place->alternate_top;
+    frame->mask = place->frame->mask;
+    frame->stack = place->frame->stack;
+    frame->info = place->frame->info;
+    leave_place(place);
+    context_show_program(frame);
+    deliver(move_frame(frame, top ? top : (char *)FRAME_SP(frame) - RED_ZONE),
+            frame->mask | blocked_faults);
+}
+
 static void receive(int signal, siginfo_t *info, void *context) {
     struct signal_frame *frame = SIGNAL_FRAME_OF(context);
+    if (is_fault(info) && (SIGNAL_BIT(signal) & FAULT_SIGNALS) && context_recover(frame))
+        return;
+    if (carrier_has_stack(frame->stack.ss_sp)) {
+        receive_on_carrier(frame);
+        return;
+    }
     if (is_fault(info)) {
-        if ((SIGNAL_BIT(signal) & FAULT_SIGNALS) && context_recover(frame))
-            return;
         if (context_is_in_gate(frame)) {
             /* The stack has run out, in the gate. The handler has to run on top of it. */
             if (locks_taken)
@@ -162,8 +228,10 @@ static void receive(int signal, siginfo_t *info, void *context) {
     } else if (must_wait(frame)) {
         pending_faults |= SIGNAL_BIT(signal);
         return;
+    } else if (own_thread && own_thread->home_waits) {
+        park(frame, &own_thread->arrived);
     } else if (context_is_in_gate(frame)) {
-        park(frame);
+        park(frame, &parking);
     }
     context_show_program(frame);
     deliver(frame, frame->mask | blocked_faults);

@@ -3,8 +3,6 @@
 
 #include "context.h"
 
-#define LARGEST_SIGNAL_FRAME (16 * 1024)
-
 void signals_start(void);
 void signals_forked(void);
 
@@ -13,3 +11,7 @@ long signals_send(const struct call *call);
 
 /* Called by entry.S for a thread that leaves the gate with a signal parked. */
 _Noreturn void signal_replay(const struct left_gate *registers);
+
+/* For struct home_hooks. */
+void *signals_parked_state(void *parked);
+_Noreturn void signals_resume_at_home(void *interrupted, uint64_t mask, void *parked);

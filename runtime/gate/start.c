@@ -9,6 +9,7 @@
 #include "gate/spare_stack.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "threads/borrowing.h"
 
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
@@ -50,6 +51,10 @@ static enum reason start(char **environment) {
     if (reason)
         return reason;
     fuse_start(guard_against_crashes);
+    if (settings.threads)
+        borrowing_start(&(struct home_hooks){.prepare = guard_against_crashes,
+                                             .signal_state = signals_parked_state,
+                                             .resume = signals_resume_at_home});
     signals_start();
     reason = modules_start();
     if (reason)

@@ -9,6 +9,8 @@
 #include "patch.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "threads/borrowing.h"
+#include "threads/identity.h"
 
 #include <linux/sched.h>
 
@@ -31,10 +33,12 @@ static THREAD_LOCAL struct {
 
 static int threads;
 
-void thread_begin(void) {
+void thread_begin(const struct call *call) {
     __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
     counters_claim();
     thread_mode = THREAD_ORDINARY;
+    if (settings.threads)
+        borrowing_thread_begins(call);
 }
 
 int threads_running(void) {
@@ -54,7 +58,10 @@ long thread_exit(const struct call *call) {
     fuse_thread_end();
     /* The helper would keep the process alive. This may not be the last thread, though: another
      * may have yet to make its first call. */
-    if (__atomic_sub_fetch(&threads, 1, __ATOMIC_RELAXED) == 0) {
+    bool is_last = __atomic_sub_fetch(&threads, 1, __ATOMIC_RELAXED) == 0;
+    if (settings.threads)
+        borrowing_thread_ends(is_last);
+    if (is_last) {
         fuse_quiesce(QUIESCE_END);
         fuse_resume(QUIESCE_END);
     }
@@ -106,6 +113,8 @@ long clone_begin(struct gate_frame *frame) {
     struct clone_args request = {0};
     if (!read_request(&frame->call, &request) || is_glibc_thread(&request)) {
         fuse_thread_begins();
+        if (is_glibc_thread(&request))
+            identity_pass_on((void *)request.tls);
         return gate_leave_to_kernel(frame);
     }
     if (is_foreign(request.flags) || (request.flags & CLONE_FILES)) {
@@ -142,6 +151,8 @@ static void become_forked_child(void) {
     patch_forked();
     signals_forked();
     fuse_forked();
+    if (settings.threads)
+        borrowing_forked();
 }
 
 static void take_back_from_vforked_child(void) {

@@ -4,7 +4,7 @@
 #include "frame.h"
 
 /* At a thread's first call. */
-void thread_begin(void);
+void thread_begin(const struct call *call);
 
 int threads_running(void);
 

@@ -1,7 +1,7 @@
 /* What each descriptor of this process is. */
 #pragma once
 
-#include "base/sys.h"
+#include "base/lock.h"
 
 #include <sys/epoll.h>
 
@@ -37,6 +37,7 @@ struct connection {
     uint16_t segment;    /* maximum segment size, or 0 if not asked yet */
     bool held;           /* the owner has an entry for it */
     bool troubled;       /* it has a backlog or an error */
+    bool read_past;      /* a carrier has read from it since that entry began */
     uint8_t nodelay;
     bool nonblocking;
     bool other_flags;   /* of F_SETFL */
@@ -44,6 +45,32 @@ struct connection {
     bool kernel_corked; /* as the kernel does */
     bool kernel_more;   /* the kernel's last send had MSG_MORE */
     bool push_owed;     /* ...and the program's last did not */
+};
+
+enum descriptor_class {
+    CLASS_UNKNOWN,
+    CLASS_STREAM, /* sockets */
+    CLASS_DATAGRAMS,
+    CLASS_FILE, /* regular and local */
+    CLASS_PIPE, /* anything else that honours O_NONBLOCK, and does not care who calls */
+    CLASS_OTHER,
+};
+
+/* What carriers know of a descriptor. The lock guards changes, except to the news. */
+struct readiness {
+    struct lock lock;
+    bool in_use; /* so a close must forget it */
+    uint8_t class;
+    bool eventful; /* it has had news of an end, an error or urgent data */
+    bool knows_timeouts;
+    struct thread *reader; /* the borrowed threads that wait for it */
+    struct thread *writer;
+    uint64_t news;     /* the last poll that reported it, and with which events */
+    uint64_t quiet_at; /* see is_quiet */
+    long receive_timeout;
+    uint32_t set;      /* the serial of the epoll set that has it... */
+    uint16_t interest; /* ...for these events */
+    uint8_t unwanted;  /* news in a row that nobody waited for */
 };
 
 struct poller {
@@ -60,6 +87,7 @@ struct descriptor {
     };
     /* Not in the union: its owner stays valid, for whoever still has a pointer to it. */
     struct connection connection;
+    struct readiness readiness;
 };
 
 #define DESCRIPTORS_PER_CHUNK 1024

@@ -13,6 +13,7 @@ struct settings settings;
 bool process_has_filter;
 size_t process_rank = FAMILY_SLOTS;
 bool process_takes_locks;
+THREAD_LOCAL struct carrier *own_carrier;
 
 /* A private copy, because the control block can be written from outside. */
 static struct family *family;

@@ -13,6 +13,9 @@ extern bool process_has_filter; /* it started under seccomp */
 /* It has taken a POSIX lock, which closing any descriptor of the same file would drop. */
 extern bool process_takes_locks;
 
+/* The carrier that runs this thread, or NULL on its own kernel thread. */
+extern THREAD_LOCAL struct carrier *own_carrier;
+
 #define ENABLED(name) (!(settings.disabled & 1U << OPTIMISATION_##name))
 
 void process_start(void);

@@ -1,6 +1,5 @@
 #include "fuse/files/files.h"
 
-#include "base/text.h"
 #include "control/host.h"
 #include "fuse/files/loans.h"
 #include "fuse/files/mappings.h"
@@ -222,14 +221,6 @@ void files_after_path_call(void) {
     }
 }
 
-/* This is how a process puts itself under a security module's rules. */
-static bool opens_security_label(const struct call *call, struct lookup *lookup) {
-    bool at = call->number == SYS_openat;
-    return (at || call->number == SYS_open) && (call->arg[at + 1] & O_ACCMODE) != O_RDONLY &&
-           lookup_make(lookup, (const char *)call->arg[at], 0) &&
-           text_after(lookup->path, "/proc/") && text_find(lookup->path, "/attr/");
-}
-
 /* `serial` names the entry that may learn from the result, if it is not 0. */
 static bool after_real_call(const struct lookup *lookup, uint32_t serial, long result) {
     if (!may_keep() || !lock_try(&files_lock))
@@ -264,7 +255,7 @@ static __attribute__((noinline)) long look_up(const struct call *call,
         if (answered)
             return result;
     }
-    if (!keepable && opens_security_label(call, &lookup))
+    if (!keepable && opens_security_label(call))
         files_refuse_all();
     result = plainly(call);
     if (LOAD(files_in_cache) && !(keepable && after_real_call(&lookup, serial, result)))

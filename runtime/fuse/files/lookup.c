@@ -1,13 +1,11 @@
 #include "fuse/files/lookup.h"
 
+#include "base/hash.h"
+#include "base/text.h"
+
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 uint32_t working_directory = 1;
-
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
 
 bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags) {
     /* The next page may be missing if the path ends before it. */
@@ -26,11 +24,11 @@ bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags) {
         uint64_t zeroes = (word - EVERY_BYTE(1)) & ~word & EVERY_BYTE(0x80);
         if (zeroes) {
             lookup->path_words[i] = word & (zeroes ^ (zeroes - 1));
-            lookup->hash = mix(mix(hash, lookup->path_words[i]), i);
+            lookup->hash = hash_mix(hash_mix(hash, lookup->path_words[i]), i);
             lookup->words = i + 1;
             return true;
         }
-        hash = mix(hash, word);
+        hash = hash_mix(hash, word);
     }
     return false;
 }
@@ -43,4 +41,10 @@ bool lookup_equal(const struct lookup *a, const struct lookup *b) {
         if (a->path_words[i] != b->path_words[i])
             return false;
     return true;
+}
+
+bool is_security_label(const char *path) {
+    struct lookup lookup;
+    return lookup_make(&lookup, path, 0) && text_after(lookup.path, "/proc/") &&
+           text_find(lookup.path, "/attr/");
 }

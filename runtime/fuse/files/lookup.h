@@ -31,3 +31,12 @@ static inline bool names_no_path(long path, long flags) {
     char first = 0;
     return (flags & AT_EMPTY_PATH) && FETCH(first, path) && !first;
 }
+
+bool is_security_label(const char *path);
+
+/* This is how a thread puts itself under a security module's rules. */
+static inline bool opens_security_label(const struct call *call) {
+    bool at = call->number == SYS_openat;
+    return (at || call->number == SYS_open) && (call->arg[at + 1] & O_ACCMODE) != O_RDONLY &&
+           is_security_label((const char *)call->arg[at]);
+}

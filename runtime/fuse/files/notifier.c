@@ -9,13 +9,34 @@
 
 #define MOST_WATCHING_PROCESSES 32
 
+/* A carrier makes the look-ups of many threads, so it takes over a bell that nobody resets. */
+#define COLLECTS_TO_TAKE_BELL 1024
+
 static long most_watches = -1;
 static int poller = -1; /* an epoll set of the next two */
 static int inotify = -1;
 static int mounts = -1;
 static struct bell bell; /* on the poller */
 static bool bell_refused;
-static THREAD_LOCAL bool owns_bell;
+static const void *bell_owner; /* stays when its thread has ended */
+static unsigned collects_by_others;
+
+/* Only the kernel thread that has opened the bell can reset it. */
+static const void *kernel_thread(void) {
+    return own_carrier ? (const void *)own_carrier : &own_carrier;
+}
+
+static void open_bell(void) {
+    if (bell_refused || settings.engine == ENGINE_DIRECT || process_has_filter)
+        return;
+    bell_close(&bell);
+    bell_refused = !bell_open(&bell, poller);
+    bell_owner = kernel_thread();
+}
+
+static bool owns_bell(void) {
+    return bell.ring && bell_owner == kernel_thread();
+}
 
 static void close_hidden(int *fd) {
     if (*fd >= 0)
@@ -60,10 +81,8 @@ bool notifier_open(unsigned watches_in_use) {
     }
     struct epoll_event first_edge;
     SYS(epoll_wait, poller, &first_edge, 1, 0);
-    if (!bell.ring && !bell_refused && settings.engine != ENGINE_DIRECT && !process_has_filter) {
-        owns_bell = bell_open(&bell, poller);
-        bell_refused = !owns_bell;
-    }
+    if (!bell_owner)
+        open_bell();
     return true;
 }
 
@@ -88,15 +107,14 @@ void notifier_forked(void) {
     close_hidden(&mounts);
     close_hidden(&inotify);
     notifier_close_all();
-    bell_refused = owns_bell = false;
+    bell_refused = false;
+    bell_owner = NULL;
     most_watches = -1;
 }
 
 void notifier_thread_end(void) {
-    if (owns_bell && bell.ring) {
+    if (owns_bell())
         bell_close(&bell);
-        bell_refused = true;
-    }
 }
 
 int notifier_watch(const char *path, uint32_t events) {
@@ -127,8 +145,11 @@ void notifier_collect(void (*take)(const struct inotify_event *)) {
     if (inotify < 0)
         return;
     /* First, so that an event from now on rings it again. */
-    if (owns_bell)
+    collects_by_others = owns_bell() ? 0 : collects_by_others + 1;
+    if (owns_bell())
         bell_reset(&bell);
+    else if (own_carrier && collects_by_others >= COLLECTS_TO_TAKE_BELL)
+        open_bell();
     struct epoll_event ready[2] = {0};
     long count = SYS(epoll_wait, poller, ready, LENGTH(ready), 0);
     if (count < 0)

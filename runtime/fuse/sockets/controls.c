@@ -1,5 +1,6 @@
 #include "fuse/sockets/controls.h"
 
+#include "calls/calls.h"
 #include "fuse/sockets/connections.h"
 #include "fuse/sockets/send.h"
 #include "fuse/sockets/trouble.h"
@@ -108,7 +109,7 @@ long controls_command(const struct call *call, struct connection *connection) {
         return known;
     }
     flush_own();
-    if (is_fcntl && (command == F_DUPFD || command == F_DUPFD_CLOEXEC))
+    if (call_duplicates(call))
         connection_disown((int)call->arg[0]);
     connection_flush(connection);
     long result = call_pass(call);

@@ -15,22 +15,42 @@ struct executor *executors;
 /* Owns the connections that nobody has held output for. */
 static struct executor nobody;
 
-struct executor *executor_make_own(void) {
-    struct executor *executor = LOAD(executors);
-    while (executor && __atomic_exchange_n(&executor->taken, true, __ATOMIC_ACQUIRE))
-        executor = executor->next;
-    if (!executor) {
-        executor = pages_map(sizeof *executor + ARENA_BYTES);
-        if (!executor)
-            return NULL;
-        executor->taken = true;
-        executor->next = LOAD(executors);
-        while (!__atomic_compare_exchange_n(&executors, &executor->next, executor, true,
-                                            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
-            continue;
+static struct lock pool_lock;
+static struct executor *all_executors;
+static struct executor *free_executors;
+
+struct executor *executor_take(void) {
+    lock_take(&pool_lock);
+    struct executor *executor = free_executors;
+    if (executor) {
+        free_executors = executor->next_free;
+        executor->guarded = false;
+    } else if ((executor = pages_map(sizeof *executor + ARENA_BYTES))) {
+        executor->next_made = all_executors;
+        STORE(all_executors, executor);
     }
-    executor->guarded = false;
-    return own_executor = executor;
+    lock_release(&pool_lock);
+    return executor;
+}
+
+void executor_give_back(struct executor *executor) {
+    executor_flush(executor);
+    history_interrupt(&executor->history);
+    lock_take(&pool_lock);
+    executor->next_free = free_executors;
+    free_executors = executor;
+    lock_release(&pool_lock);
+}
+
+void executor_prepare_to_hold(struct executor *executor) {
+    executor->guarded = true;
+    if (executor->listed)
+        return;
+    executor->listed = true;
+    executor->next = LOAD(executors);
+    while (!__atomic_compare_exchange_n(&executors, &executor->next, executor, true,
+                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+        continue;
 }
 
 struct executor *connection_lock(struct connection *connection) {
@@ -109,6 +129,16 @@ void executor_flush(struct executor *executor) {
     lock_release(&executor->lock);
 }
 
+void executor_flush_through(struct executor *executor, unsigned long hold) {
+    if (!executor)
+        return;
+    /* Entries leave in their order. Read in this one, the two can only understate how many have. */
+    unsigned long begun = LOAD(executor->holds);
+    unsigned count = LOAD(executor->count);
+    if (count && begun < hold + count)
+        executor_flush(executor);
+}
+
 bool connection_inspect(struct connection *connection, int fd) {
     struct tcp_info info = {0};
     socklen_t size = sizeof info;
@@ -160,10 +190,14 @@ void connection_flush(struct connection *connection) {
 }
 
 void executors_forked(void) {
-    nobody.lock = (struct lock){0};
-    for (struct executor *executor = executors; executor; executor = executor->next) {
+    nobody.lock = pool_lock = (struct lock){0};
+    free_executors = NULL;
+    for (struct executor *executor = all_executors; executor; executor = executor->next_made) {
         executor->lock = (struct lock){0};
-        executor->taken = executor == own_executor;
         table_close_ring(&executor->table);
+        if (executor != own_executor) {
+            executor->next_free = free_executors;
+            free_executors = executor;
+        }
     }
 }

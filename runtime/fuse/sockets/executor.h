@@ -29,9 +29,11 @@ struct entry {
 struct executor {
     struct lock lock;
     unsigned count;
-    unsigned long holds; /* ever; tells the helper the load */
-    struct executor *next;
-    bool taken; /* by a thread */
+    unsigned long holds;   /* ever; tells the helper the load */
+    struct executor *next; /* of those that are `listed` */
+    struct executor *next_made;
+    struct executor *next_free;
+    bool listed;
 
     /* These belong to that thread alone. So it can fill the arena past `used` without the lock,
      * and a slow page fault or disk delays no flush. */
@@ -48,15 +50,19 @@ struct executor {
 /* NULL until the thread first sends on a connection. */
 extern THREAD_LOCAL struct executor *own_executor;
 
-/* The list of all of them. */
+/* Those that have ever held anything. Most of a thousand threads never do. */
 extern struct executor *executors;
 
 /* NULL if memory is short. */
-struct executor *executor_make_own(void);
+struct executor *executor_take(void);
+void executor_give_back(struct executor *executor);
 
 static inline struct executor *executor_own(void) {
-    return LIKELY(own_executor) ? own_executor : executor_make_own();
+    return LIKELY(own_executor) ? own_executor : (own_executor = executor_take());
 }
+
+/* Before its thread first holds anything. */
+void executor_prepare_to_hold(struct executor *executor);
 
 /* Locks the connection's owner, and returns it. */
 struct executor *connection_lock(struct connection *connection);
@@ -72,6 +78,9 @@ static inline void executor_flush_locked(struct executor *executor) {
 }
 
 void executor_flush(struct executor *executor);
+
+/* Flushes unless all has left that it held when its count of holds was `hold`. */
+void executor_flush_through(struct executor *executor, unsigned long hold);
 
 static inline bool holds_output(void) {
     return own_executor && LOAD(own_executor->count);

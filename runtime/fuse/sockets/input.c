@@ -1,5 +1,6 @@
 #include "fuse/sockets/input.h"
 
+#include "calls/calls.h"
 #include "fuse/sockets/streams.h"
 #include "fuse/sockets/trouble.h"
 #include "fuse/sockets/watch.h"
@@ -11,14 +12,9 @@
 THREAD_LOCAL const struct connection *drained_connection;
 THREAD_LOCAL bool wait_was_eventful;
 
-static int receive_flags(const struct call *call) {
-    if (call->number == SYS_recvmsg)
-        return (int)call->arg[2];
-    return call->number == SYS_recvfrom || call->number == SYS_recvmmsg ? (int)call->arg[3] : 0;
-}
-
 /* After a flush has used up the socket's error, the kernel gives a plain end of file. */
 static long receive_failed(const struct call *call, struct connection *connection, long result) {
+    connection_flush(connection);
     struct executor *owner = connection_lock(connection);
     STORE(connection->doubt, 0);
     bool asked_for_nothing =
@@ -53,10 +49,15 @@ long input_receive(const struct call *call, struct connection *connection) {
         COUNT(reads_skipped);
         return -EAGAIN;
     }
-    if (holds_output() && !connection->nonblocking && !(receive_flags(call) & MSG_DONTWAIT))
+    if (holds_output() && !connection->nonblocking && !(call_message_flags(call) & MSG_DONTWAIT))
         flush_own();
-    /* The peer may be waiting for the reply, and the program polling for its answer. */
-    connection_flush(connection);
+    /* The peer may be waiting for the reply, and the program polling for its answer. But a borrowed
+     * thread usually reads once more and then blocks, and its reply is to leave with the others'.
+     */
+    if (own_carrier && !connection->read_past)
+        connection->read_past = true;
+    else
+        connection_flush(connection);
     long result = streams_pass(call);
     if (result > 0 && result < call->arg[2] && is_plain_read(call))
         drained_connection = connection;

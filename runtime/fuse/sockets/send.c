@@ -17,6 +17,7 @@
 
 void (*before_holding)(void);
 THREAD_LOCAL long ready_at_last_wait;
+THREAD_LOCAL bool others_are_ready;
 bool every_socket_has_low_water_mark;
 
 /* At most this much of the send buffer goes to a send, with the kernel's own records. */
@@ -63,7 +64,7 @@ static bool batches(long held) {
     if (settings.test_eager)
         return true;
     return ENABLED(batch) &&
-           (table_engine() == ENGINE_RING ||
+           (table_engine() == ENGINE_RING || others_are_ready ||
             (held > 0 && held <= LARGEST_BATCHED && ready_at_last_wait >= QUEUE_TO_BATCH));
 }
 
@@ -86,6 +87,7 @@ static struct entry *open_entry(struct executor *executor, struct connection *co
     if (!entry) {
         entry = &executor->entries[executor->count];
         *entry = (struct entry){.connection = connection, .fd = fd};
+        connection->read_past = false;
         STORE(connection->held, true);
         STORE(executor->count, executor->count + 1);
         STORE(executor->holds, executor->holds + 1);
@@ -111,7 +113,7 @@ static bool may_hold(struct executor *executor, const struct connection *connect
         return false;
     }
     if (UNLIKELY(!executor->guarded)) {
-        executor->guarded = true;
+        executor_prepare_to_hold(executor);
         before_holding();
     }
     return true;

@@ -5,6 +5,7 @@
 
 extern void (*before_holding)(void);
 extern THREAD_LOCAL long ready_at_last_wait;
+extern THREAD_LOCAL bool others_are_ready; /* on the thread's carrier */
 extern bool every_socket_has_low_water_mark;
 
 /* Any call that writes to the connection `fd`. */

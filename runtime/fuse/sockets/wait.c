@@ -1,12 +1,13 @@
 #include "fuse/sockets/wait.h"
 
+#include "calls/calls.h"
+#include "calls/timeouts.h"
 #include "fuse/sockets/accept.h"
 #include "fuse/sockets/connections.h"
 #include "fuse/sockets/input.h"
 #include "fuse/sockets/send.h"
 #include "fuse/sockets/trouble.h"
 
-#include <limits.h>
 #include <poll.h>
 #include <sys/select.h>
 
@@ -14,34 +15,19 @@
 #define FAILED (POLLERR | POLLHUP)
 #define WRITABLE (POLLOUT | POLLWRNORM | POLLWRBAND)
 
-static bool is_poll(const struct call *call) {
-    return call->number == SYS_poll || call->number == SYS_ppoll;
-}
-
-static bool is_select(const struct call *call) {
-    return call->number == SYS_select || call->number == SYS_pselect6;
-}
-
-/* The argument that is a time-out in milliseconds, or -1. */
-static int timeout_argument(const struct call *call) {
-    if (call->number == SYS_poll)
-        return 2;
-    return call->number == SYS_epoll_wait || call->number == SYS_epoll_pwait ? 3 : -1;
-}
-
 /* The kernel has just written the results, so they can be read. */
 static void notice_failures(const struct call *call, long ready) {
     unsigned events = 0;
-    if (is_poll(call)) {
+    if (call_is_poll(call)) {
         const struct pollfd *polled = (const void *)call->arg[0];
         for (unsigned i = 0; i < (unsigned)call->arg[1]; i++)
             events |= polled[i].revents;
-    } else if (!is_select(call)) {
+    } else if (!call_is_select(call)) {
         const struct epoll_event *reported = (const void *)call->arg[1];
         for (long i = 0; i < ready; i++)
             events |= reported[i].events;
     }
-    wait_was_eventful = is_select(call) || (events & (FAILED | POLLRDHUP | POLLPRI));
+    wait_was_eventful = call_is_select(call) || (events & (FAILED | POLLRDHUP | POLLPRI));
     if (UNLIKELY(events & FAILED))
         __atomic_add_fetch(&connection_doubt, 1, __ATOMIC_RELEASE);
 }
@@ -55,13 +41,13 @@ static unsigned corrected(const struct connection *connection, unsigned events) 
 /* Corrects the results for one troubled connection, and returns how many are left. */
 static long correct(const struct call *call, long ready, const struct connection *connection,
                     int fd) {
-    if (is_select(call)) {
+    if (call_is_select(call)) {
         unsigned long *writable = (unsigned long *)call->arg[2];
         if (!writable || fd >= (int)call->arg[0] || !connection->backlog)
             return ready;
         ready -= (long)(writable[fd / 64] >> fd % 64 & 1);
         writable[fd / 64] &= ~(1UL << fd % 64);
-    } else if (is_poll(call)) {
+    } else if (call_is_poll(call)) {
         struct pollfd *polled = (void *)call->arg[0];
         for (unsigned i = 0; i < (unsigned)call->arg[1]; i++) {
             if (polled[i].fd == fd && polled[i].revents) {
@@ -111,26 +97,17 @@ static bool copy_sets(const struct call *call, char *saved, size_t set_bytes, bo
 }
 
 static long deadline_of(const struct call *call) {
-    int timeout = timeout_argument(call);
-    if (timeout >= 0)
-        return (int)call->arg[timeout] < 0 ? LONG_MAX
-                                           : monotonic_ns() + (int)call->arg[timeout] * MILLISECOND;
-    struct timespec time = {0};
-    long address = call->arg[is_select(call) ? 4 : is_poll(call) ? 2 : 3];
-    if (!address || !FETCH(time, address) || (unsigned long)time.tv_sec > INT_MAX)
-        return LONG_MAX;
-    return monotonic_ns() + time.tv_sec * SECOND +
-           (int)time.tv_nsec * (call->number == SYS_select ? 1000L : 1L);
+    long timeout = timeout_of(call);
+    return timeout == FOREVER || timeout == BAD_TIME ? FOREVER : monotonic_ns() + timeout;
 }
 
 /* The kernel knows nothing of backlogs and kept errors. If all that it reports is room on a socket
  * with a backlog, the wait goes on. */
 static long wait_in_trouble(const struct call *call) {
     struct call round = *call;
-    int timeout = timeout_argument(call);
     long deadline = deadline_of(call);
     size_t set_bytes =
-        is_select(call) && (int)call->arg[0] > 0 ? ((int)call->arg[0] + 63UL) / 64 * 8 : 0;
+        call_is_select(call) && (int)call->arg[0] > 0 ? ((int)call->arg[0] + 63UL) / 64 * 8 : 0;
     char *sets = set_bytes ? pages_map(3 * set_bytes) : NULL;
     bool repeatable = !set_bytes || (sets && copy_sets(call, sets, set_bytes, false));
     long ready = 0;
@@ -146,8 +123,9 @@ static long wait_in_trouble(const struct call *call) {
         sleep_ns(MILLISECOND / 10);
         if (sets)
             copy_sets(call, sets, set_bytes, true);
-        if (timeout >= 0 && (int)call->arg[timeout] > 0)
-            round.arg[timeout] = LARGER((deadline - monotonic_ns()) / MILLISECOND + 1, 0);
+        long left = deadline - monotonic_ns();
+        if (timeout_is_milliseconds(call) && deadline != FOREVER)
+            timeout_set(&round, LARGER(left, 0), NULL);
     }
     if (sets)
         pages_unmap(sets, 3 * set_bytes);
@@ -157,12 +135,10 @@ static long wait_in_trouble(const struct call *call) {
 /* A signal that came during the flush would natively have found the program waiting. If it only
  * ran its handler and the wait began afresh, the program might never look at what that has set. */
 static long interrupted_before_wait(const struct call *call) {
-    int timeout = timeout_argument(call);
-    if (timeout < 0 || !(int)call->arg[timeout] ||
-        (call->number == SYS_epoll_pwait && call->arg[4]))
+    if (!timeout_is_milliseconds(call) || !timeout_of(call) || call_mask_address(call))
         return CALL_RESTART;
     struct call look = *call;
-    look.arg[timeout] = 0;
+    timeout_set(&look, 0, NULL);
     long ready = call_now(&look);
     return ready ? ready : -EINTR;
 }
@@ -180,7 +156,7 @@ long wait_call(const struct call *call) {
     ready_at_last_wait = ready;
     if (ready > 0 && LOAD(descriptor_limit)) {
         /* Another thread's flush may have failed meanwhile. */
-        if (!troubled && any_trouble() && !is_select(call))
+        if (!troubled && any_trouble() && !call_is_select(call))
             ready = correct_all(call, ready);
         if (!ready)
             return CALL_RESTART;

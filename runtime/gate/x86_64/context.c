@@ -41,14 +41,28 @@ bool context_is_in_gate(const struct signal_frame *frame) {
     return in_gate || pc_within(frame, gate_saving, gate_restoring);
 }
 
-void context_abandon_call(struct signal_frame *frame) {
+static const struct call_window *window_of(const struct signal_frame *frame) {
     extern const struct call_window __start_call_windows[], __stop_call_windows[];
     for (const struct call_window *window = __start_call_windows; window < __stop_call_windows;
-         window++) {
-        const char *start = (const char *)window + window->start;
-        if (pc_within(frame, start, (const char *)window + window->end))
-            FRAME_PC(frame) = (greg_t)start;
-    }
+         window++)
+        if (pc_within(frame, (const char *)window + window->start,
+                      (const char *)window + window->end))
+            return window;
+    return NULL;
+}
+
+void context_abandon_call(struct signal_frame *frame) {
+    const struct call_window *window = window_of(frame);
+    if (window)
+        FRAME_PC(frame) = (greg_t)window + window->start;
+}
+
+void context_cancel_call(struct signal_frame *frame, bool was_refused) {
+    const struct call_window *window = window_of(frame);
+    if (window)
+        FRAME_PC(frame) = (greg_t)window + window->end;
+    if (window || was_refused)
+        frame->machine.gregs[REG_RAX] = CALL_RESTART;
 }
 
 bool context_recover(struct signal_frame *frame) {

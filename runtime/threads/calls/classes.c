@@ -1,0 +1,96 @@
+#include "threads/calls/classes.h"
+
+#include "calls/timeouts.h"
+#include "fuse/files/paths.h"
+#include "fuse/sockets/connections.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+bool uses_signal_descriptors;
+bool uses_receive_marks;
+bool uses_lingering;
+
+static enum descriptor_class socket_class(int fd) {
+    int type = 0;
+    socklen_t size = sizeof type;
+    SYS(getsockopt, fd, SOL_SOCKET, SO_TYPE, &type, &size);
+    return type == SOCK_STREAM ? CLASS_STREAM : type == SOCK_DGRAM ? CLASS_DATAGRAMS : CLASS_PIPE;
+}
+
+static enum descriptor_class ask_class(int fd) {
+    struct stat status = {0};
+    if (SYS(fstat, fd, &status))
+        return CLASS_UNKNOWN;
+    if (S_ISSOCK(status.st_mode))
+        return socket_class(fd);
+    if (S_ISFIFO(status.st_mode))
+        return CLASS_PIPE;
+    if (S_ISREG(status.st_mode) && paths_is_local(fd))
+        return CLASS_FILE;
+    /* eventfd, timerfd and their kind have no type. */
+    return (status.st_mode & S_IFMT) || LOAD(uses_signal_descriptors) ? CLASS_OTHER : CLASS_PIPE;
+}
+
+enum descriptor_class class_of(int fd) {
+    enum descriptor_kind kind = descriptor_kind(fd);
+    if (kind >= KIND_LENT)
+        return kind == KIND_LENT ? CLASS_FILE : CLASS_OTHER;
+    struct descriptor *entry = descriptor_find(fd);
+    if (LIKELY(entry && entry->readiness.class))
+        return entry->readiness.class;
+    entry = descriptor_make(fd);
+    if (!entry)
+        return CLASS_OTHER;
+    lock_take(&entry->readiness.lock);
+    __atomic_store_n(&entry->readiness.in_use, true, __ATOMIC_SEQ_CST);
+    enum descriptor_class class = entry->readiness.class =
+        kind == KIND_CONNECTION || kind == KIND_STREAM ? CLASS_STREAM : ask_class(fd);
+    lock_release(&entry->readiness.lock);
+    return class ? class : CLASS_OTHER;
+}
+
+const struct connection *private_connection(int fd) {
+    const struct connection *connection = connection_of(fd);
+    return connection && connection_holdable(connection) ? connection : NULL;
+}
+
+bool is_nonblocking(int fd) {
+    const struct connection *connection = private_connection(fd);
+    return connection ? connection->nonblocking : SYS(fcntl, fd, F_GETFL) & O_NONBLOCK;
+}
+
+static long ask_timeout(int fd, bool sending) {
+    struct timeval time = {0};
+    socklen_t size = sizeof time;
+    SYS(getsockopt, fd, SOL_SOCKET, sending ? SO_SNDTIMEO : SO_RCVTIMEO, &time, &size);
+    if ((!time.tv_sec && !time.tv_usec) || time.tv_sec > UINT32_MAX)
+        return FOREVER;
+    return time.tv_sec * SECOND + time.tv_usec * 1000;
+}
+
+long socket_timeout(int fd, bool sending) {
+    if (sending || !private_connection(fd))
+        return ask_timeout(fd, sending);
+    struct readiness *readiness = &descriptor_find(fd)->readiness;
+    if (!LOAD(readiness->knows_timeouts)) {
+        readiness->receive_timeout = ask_timeout(fd, false);
+        STORE(readiness->knows_timeouts, true);
+    }
+    return readiness->receive_timeout;
+}
+
+void classes_note_option(const struct call *call) {
+    struct descriptor *entry = descriptor_find((int)call->arg[0]);
+    struct linger linger = {0};
+    if ((int)call->arg[1] != SOL_SOCKET)
+        return;
+    if (entry)
+        STORE(entry->readiness.knows_timeouts, false);
+    if ((int)call->arg[2] == SO_RCVLOWAT)
+        STORE(uses_receive_marks, true);
+    if ((int)call->arg[2] == SO_LINGER && FETCH(linger, call->arg[3]) && linger.l_onoff &&
+        linger.l_linger)
+        STORE(uses_lingering, true);
+}

@@ -1,0 +1,169 @@
+#include "threads/crew.h"
+
+#include "control/cores.h"
+#include "process/helper.h"
+#include "process/log.h"
+#include "process/process.h"
+#include "threads/carrier.h"
+#include "threads/clock.h"
+#include "threads/poller.h"
+
+#include <linux/futex.h>
+
+#define STALL_NS (8 * MILLISECOND) /* the contract allows 10 */
+#define RELIEF_NS (MILLISECOND / 2)
+#define REVIEW_NS (128 * MILLISECOND)
+#define SWITCHES_TO_GO_ON (settings.test_borrow ? 1 : 256) /* in one review */
+#define POOR_REVIEWS_TO_END (settings.test_borrow ? 8 : 4)
+#define RETRY_NS SECOND
+
+bool crew_is_open;
+bool crew_is_refused;
+uint64_t crew_identity;
+
+static struct lock lock; /* for starting and stopping */
+static struct extra_thread watchdog;
+static int stop_asked;
+static long next_attempt;
+
+static void send_stalled_home(struct thread *thread) {
+    thread_send_home(thread, COUNTER_home_for_stall);
+}
+
+static void wake_at_home(struct thread *thread) {
+    if (carrier_unblock(thread))
+        send_stalled_home(thread);
+}
+
+/* Returns when to look again. A thread that computes is interrupted. If that does not free the
+ * carrier, it is stuck in the kernel, and whatever is ready goes home instead. */
+static long keep_carriers_moving(long now) {
+    long next = now + STALL_NS;
+    unsigned stuck = 0;
+    for (unsigned i = 0; i < carrier_count; i++) {
+        struct carrier *carrier = carriers[i];
+        struct thread *current = LOAD(carrier->current);
+        long since = LOAD(carrier->busy_since);
+        if (since && now - since < STALL_NS)
+            next = SMALLER(next, since + STALL_NS);
+        if (!since || now - since < STALL_NS) {
+            carrier->stalled = false;
+            continue;
+        }
+        next = SMALLER(next, now + RELIEF_NS);
+        if (current && !LOAD(current->summons))
+            thread_summon(current, COUNTER_home_for_computing);
+        stuck += carrier->stalled;
+        for (struct thread *thread; carrier->stalled && (thread = queue_take(&carrier->ready));)
+            send_stalled_home(thread);
+        carrier->stalled = true;
+    }
+    if (stuck == carrier_count) {
+        poller_poll(false, wake_at_home);
+        carriers_take_offered(send_stalled_home);
+    }
+    return next;
+}
+
+static bool carriers_pay(void) {
+    static unsigned long switches_before;
+    unsigned long switches = 0;
+    for (unsigned i = 0; i < MOST_CARRIERS && carriers[i]; i++)
+        switches += LOAD(carriers[i]->switches);
+    bool pay = switches - switches_before >= SWITCHES_TO_GO_ON;
+    switches_before = switches;
+    return pay;
+}
+
+static void sleep_until(long time) {
+    const struct timespec until = timespec_of(time);
+    SYS(futex, &stop_asked, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, 0, FUTEX_BITSET_MATCH_ANY);
+}
+
+/* A thread counts itself away and then checks that the crew is open, so none slips in behind. */
+static void wind_down(void) {
+    __atomic_store_n(&crew_is_open, false, __ATOMIC_SEQ_CST);
+    while (LOAD(threads_away)) {
+        threads_summon_all(COUNTER_home_for_stop);
+        keep_carriers_moving(clock_now());
+        sleep_ns(MILLISECOND / 10);
+    }
+    carriers_end();
+    poller_close();
+    log_line("carriers end", "");
+}
+
+static void watch(void *unused) {
+    (void)unused;
+    long review = clock_now() + REVIEW_NS;
+    for (int poor_reviews = 0;
+         poor_reviews < POOR_REVIEWS_TO_END && !LOAD(stop_asked) && process_accelerates();) {
+        long now = clock_now();
+        if (now >= review) {
+            review = now + REVIEW_NS;
+            poor_reviews = carriers_pay() ? 0 : poor_reviews + 1;
+        }
+        sleep_until(keep_carriers_moving(now));
+    }
+    wind_down();
+}
+
+static bool start(void) {
+    if (!poller_open())
+        return false;
+    STORE(stop_asked, 0);
+    if (carriers_start(settings.carriers ? settings.carriers : usable_cores(MOST_CARRIERS))) {
+        STORE(crew_is_open, true);
+        if (extra_thread_start(&watchdog, watch, NULL))
+            return true;
+    }
+    wind_down();
+    return false;
+}
+
+bool crew_may_start(void) {
+    return !LOAD(crew_is_refused) && !LOAD(helper_pauses) && process_accelerates() &&
+           !LOAD(watchdog.id) && clock_now() >= LOAD(next_attempt);
+}
+
+bool crew_start(uint64_t identity) {
+    if (!lock_try(&lock))
+        return false;
+    if (crew_may_start()) {
+        crew_identity = identity;
+        bool started = start();
+        if (!started)
+            STORE(next_attempt, clock_now() + RETRY_NS);
+        log_line(started ? "carriers start" : "threads stay at home, because ",
+                 started ? "" : "the carriers could not start");
+    }
+    lock_release(&lock);
+    return LOAD(crew_is_open);
+}
+
+void crew_stop(void) {
+    lock_take(&lock);
+    /* A program that keeps changing its identity would pay for one start after another. */
+    if (LOAD(watchdog.id) && !settings.test_borrow)
+        STORE(next_attempt, clock_now() + RETRY_NS);
+    STORE(stop_asked, 1);
+    if (LOAD(watchdog.id))
+        futex_wake(&stop_asked);
+    extra_thread_join(&watchdog);
+    lock_release(&lock);
+}
+
+void crew_refuse(const char *why) {
+    if (!__atomic_exchange_n(&crew_is_refused, true, __ATOMIC_SEQ_CST))
+        log_line("threads stay at home, because ", why);
+    crew_stop();
+}
+
+void crew_forked(void) {
+    lock = (struct lock){0};
+    crew_is_open = false;
+    next_attempt = 0;
+    extra_thread_forked(&watchdog);
+    carriers_forked();
+    poller_forked();
+}

@@ -1,0 +1,116 @@
+#include "threads/policy.h"
+
+#include "calls/calls.h"
+#include "process/descriptors.h"
+#include "process/helper.h"
+#include "process/process.h"
+#include "threads/clock.h"
+#include "threads/crew.h"
+#include "threads/futex.h"
+#include "threads/home.h"
+#include "threads/identity.h"
+
+#include <sys/socket.h>
+
+/* A thread that serves one request and ends should pay nothing. */
+#define FIRST_WAITS 4
+
+/* A trip costs about as much as these switches save. */
+#define SWITCHES_TO_PAY 6
+#define MOST_PATIENCE 4096
+
+#define CHANCES_TO_START 64
+#define START_WINDOW_NS (20 * MILLISECOND)
+
+static THREAD_LOCAL unsigned waits; /* at home since the last trip */
+static THREAD_LOCAL unsigned patience = FIRST_WAITS;
+static THREAD_LOCAL bool has_served; /* since the last wait */
+static THREAD_LOCAL bool is_main;
+
+static void returned(enum counter reason) {
+    bool paid = own_thread->switches >= SWITCHES_TO_PAY && reason != COUNTER_home_for_computing;
+    waits = 0;
+    if (reason != COUNTER_home_for_stop && reason != COUNTER_home_for_stall)
+        patience = paid ? patience / 4 : SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
+}
+
+void policy_start(void) {
+    home_hooks.returned = returned;
+    /* The kernel gives it the process's signals first, and at home they are never late. */
+    is_main = true;
+}
+
+/* Whether the thread is about to block as a server's threads do. */
+static bool waits_for_work(const struct call *call) {
+    enum effect effect = facts_of(call->number).effect;
+    if (effect == EFFECT_WAIT)
+        return timeout_of(call) > 0;
+    if (call->number == SYS_futex)
+        return has_served && futex_is_private_wait(call);
+    if (effect != EFFECT_RECEIVE && effect != EFFECT_SEND)
+        return false;
+    const struct connection *connection = connection_of((int)call->arg[0]);
+    if (!connection)
+        return false;
+    has_served = true;
+    return effect == EFFECT_RECEIVE && !connection->nonblocking &&
+           !(call_message_flags(call) & MSG_DONTWAIT);
+}
+
+static bool load_is_heavy(void) {
+    static unsigned chances;
+    static long window_start;
+    static const void *last_thread;
+    /* One thread alone has nobody to switch to. */
+    if (LOAD(last_thread) == &waits)
+        return false;
+    STORE(last_thread, &waits);
+    if (__atomic_add_fetch(&chances, 1, __ATOMIC_RELAXED) % CHANCES_TO_START)
+        return false;
+    long now = clock_now();
+    return now - __atomic_exchange_n(&window_start, now, __ATOMIC_RELAXED) < START_WINDOW_NS;
+}
+
+/* The kernel would put the home's next signal on top of the handler that is running there. */
+static bool is_on_alternate_stack(void) {
+    stack_t stack = {0};
+    SYS(sigaltstack, NULL, &stack);
+    return stack.ss_flags & SS_ONSTACK;
+}
+
+void policy_leave_now(void) {
+    if (parking.signal || LOAD(helper_pauses) || !(LOAD(crew_is_open) || crew_may_start()))
+        return;
+    if (!own_thread) {
+        if (!thread_make_own())
+            return;
+        home_hooks.prepare();
+    }
+    /* First, so that a summons for whatever changes from here on is not lost. */
+    __atomic_store_n(&own_thread->summons, 0, __ATOMIC_SEQ_CST);
+    uint64_t identity = identity_of_thread();
+    if (identity != NO_IDENTITY && !LOAD(crew_is_open) && !crew_start(identity))
+        return;
+    if (is_on_alternate_stack())
+        return;
+    __atomic_add_fetch(&threads_away, 1, __ATOMIC_SEQ_CST);
+    bool open = LOAD(crew_is_open);
+    if (open && identity == crew_identity) {
+        home_leave();
+        return;
+    }
+    __atomic_sub_fetch(&threads_away, 1, __ATOMIC_SEQ_CST);
+    COUNT_MANY(declined_identity, open || identity == NO_IDENTITY);
+    waits = 0;
+    patience = SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
+}
+
+void policy_before_call(const struct call *call) {
+    if (is_main || !waits_for_work(call))
+        return;
+    has_served = false;
+    if (waits < patience)
+        waits++;
+    else if (LOAD(crew_is_open) || load_is_heavy())
+        policy_leave_now();
+}
