@@ -42,11 +42,12 @@ enum effect {
 #define RING_OPERATION(traits) ((traits) >> 16 & 0xff) /* 0 if the ring is not used for it */
 
 /* Traits for carriers, which look at the arguments of some other calls too. */
-#define ANY_THREAD (1U << 24)      /* does not wait, and is the same on any kernel thread */
-#define DISK (1U << 25)            /* the same, but may wait for a disk */
-#define OWN_STATE (1U << 26)       /* may make the kernel thread differ from others */
-#define NOTED (1U << 27)           /* carriers must hear of it, on whichever thread it is made */
-#define SIGNALS (NOTED | 1U << 28) /* sends one */
+#define ANY_THREAD (1U << 24) /* does not wait, and is the same on any kernel thread */
+#define DISK (1U << 25)       /* the same, but may wait for a disk */
+#define OWN_STATE (1U << 26)  /* may make the kernel thread differ from others */
+#define NOTED (1U << 27)      /* carriers must hear of it, on whichever thread it is made */
+#define SIGNALS (1U << 28)    /* sends one */
+#define TELLS_TIME (1U << 29) /* of the process, a thread or a child */
 
 struct call_facts {
     uint32_t effect;

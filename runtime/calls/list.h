@@ -23,14 +23,14 @@
     X(getcpu, NONE, ANY_THREAD)                                 \
     X(getcwd, NONE, ANY_THREAD)                                 \
     X(getrandom, NONE, 0)                                       \
-    X(getrusage, NONE, NOTED)                                   \
+    X(getrusage, NONE, TELLS_TIME)                              \
     X(getrlimit, NONE, ANY_THREAD)                              \
-    X(times, NONE, ANY_THREAD)                                  \
+    X(times, NONE, TELLS_TIME)                                  \
     X(uname, NONE, ANY_THREAD)                                  \
     X(sysinfo, NONE, ANY_THREAD)                                \
     X(time, NONE, ANY_THREAD)                                   \
     X(gettimeofday, NONE, ANY_THREAD)                           \
-    X(clock_gettime, NONE, NOTED)                               \
+    X(clock_gettime, NONE, TELLS_TIME)                          \
     X(clock_getres, NONE, ANY_THREAD)                           \
     X(sched_getaffinity, NONE, 0)                               \
     X(alarm, NONE, 0)                                           \
@@ -138,8 +138,8 @@
     X(nanosleep, OUTSIDE, 0)                                    \
     X(clock_nanosleep, OUTSIDE, NOTED)                          \
     X(pause, OUTSIDE, 0)                                        \
-    X(wait4, OUTSIDE, 0)                                        \
-    X(waitid, OUTSIDE, 0)                                       \
+    X(wait4, OUTSIDE, TELLS_TIME)                               \
+    X(waitid, OUTSIDE, TELLS_TIME)                              \
     X(rt_sigsuspend, OUTSIDE, MASK(0))                          \
     X(rt_sigtimedwait, OUTSIDE, 0)                              \
     X(io_pgetevents, OUTSIDE, MASK_BEHIND(5) | ANY_FD)          \

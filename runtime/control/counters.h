@@ -54,6 +54,7 @@ enum counter_group {
     X(sleeps_carried, GROUP_THREADS, "sleeps that blocked in user space")                         \
     X(futex_waits_carried, GROUP_THREADS, "futex waits that blocked in user space")               \
     X(futex_wakes_saved, GROUP_THREADS, "futex wakes that did not need the kernel")               \
+    X(times_saved, GROUP_THREADS, "times calls that an answer from the same tick served")         \
     X(threads_borrowed, GROUP_THREADS, "times a thread left home for a carrier")                  \
     X(threads_stolen, GROUP_THREADS, "ready threads that an idle carrier took from a busy one")   \
     X(carriers_started, GROUP_THREADS, "carriers started")                                        \

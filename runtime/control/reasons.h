@@ -17,7 +17,7 @@
     X(foreign_threads, "it runs threads that glibc did not create")                         \
     X(uncaught_site, "it has system call instructions that Ferry cannot catch")             \
     X(generated_code, "it generates code at run time")                                      \
-    X(own_ring, "it uses io_uring itself")                                                  \
+    X(own_ring, "it uses io_uring itself, for more than reading and writing files")         \
     X(private_descriptors, "its threads and processes share descriptors in an unusual way") \
     X(no_memory, "there was no memory for Ferry")
 

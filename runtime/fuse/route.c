@@ -7,6 +7,7 @@
 #include "fuse/files/mappings.h"
 #include "fuse/fuse.h"
 #include "fuse/numbers.h"
+#include "fuse/program_rings.h"
 #include "fuse/sockets/accept.h"
 #include "fuse/sockets/connections.h"
 #include "fuse/sockets/controls.h"
@@ -21,6 +22,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/single_threaded.h>
 
@@ -63,6 +65,15 @@ static long look_at_file(const struct call *call) {
         else if (names_no_path(call->arg[1], call->arg[3]))
             payload_note_file((int)call->arg[0], (const struct stat *)call->arg[2]);
     }
+    return result;
+}
+
+static long change_memory(const struct call *call) {
+    if (mappings_before(call))
+        return 0;
+    long result = call_pass(call);
+    if (call->number == SYS_mmap && !sys_failed(result) && !(call->arg[3] & MAP_ANONYMOUS))
+        program_rings_note(call, result);
     return result;
 }
 
@@ -172,8 +183,8 @@ static long route_unknown(const struct call *call) {
         return change_identity(call);
     if (call->number == SYS_lsm_set_self_attr)
         files_refuse_all();
-    /* What the program puts in a ring of its own never passes the gate. */
-    if (call->number == SYS_io_uring_enter || call->number == SYS_io_uring_setup)
+    if ((call->number == SYS_io_uring_enter || call->number == SYS_io_uring_setup) &&
+        !LOAD(control.reason) && !program_rings_allow(call))
         fuse_stop(REASON_own_ring);
     if (call->number == SYS_fanotify_mark ||
         (call->number == SYS_inotify_add_watch &&
@@ -186,6 +197,8 @@ static long route_unknown(const struct call *call) {
     end_of_batch();
     flush_all();
     long result = call_pass(call);
+    if (call->number == SYS_io_uring_setup && result >= 0)
+        program_rings_note(call, result);
     if (call->number != SYS_inotify_add_watch || result != -ENOSPC)
         return result;
     files_make_room(0);
@@ -202,8 +215,8 @@ long route_call(const struct call *call) {
             return look_at_file(call);
         if (call->number == SYS_epoll_ctl)
             return watch_change(call);
-        if ((facts.traits & MAPS_MEMORY) && mappings_before(call))
-            return 0;
+        if (facts.traits & MAPS_MEMORY)
+            return change_memory(call);
         return call_pass(call);
     case EFFECT_RECEIVE:
         if (connection)

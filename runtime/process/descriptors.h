@@ -13,11 +13,12 @@ enum descriptor_kind {
     KIND_STREAM,           /* any other stream socket that this process made */
     KIND_FILE,             /* a regular file with contents */
     KIND_POLLER,           /* an epoll set that this process made */
-    /* The rest are Ferry's own. */
-    KIND_LENT,   /* stands in for a kept file that the program has open */
-    KIND_SPARE,  /* ...or had open */
-    KIND_HIDDEN, /* far above the program's numbers */
-    KIND_KEPT,   /* ...and open for reading a regular file */
+    KIND_RING,             /* an io_uring that this process made */
+                           /* The rest are Ferry's own. */
+    KIND_LENT,             /* stands in for a kept file that the program has open */
+    KIND_SPARE,            /* ...or had open */
+    KIND_HIDDEN,           /* far above the program's numbers */
+    KIND_KEPT,             /* ...and open for reading a regular file */
 };
 
 enum nodelay { NODELAY_UNKNOWN, NODELAY_OFF, NODELAY_ON };
@@ -83,6 +84,7 @@ struct descriptor {
     union {
         int first_room; /* of a listener's connections */
         struct poller poller;
+        struct program_ring *ring;
         struct file *file; /* for KIND_KEPT */
     };
     /* Not in the union: its owner stays valid, for whoever still has a pointer to it. */

@@ -63,6 +63,7 @@ void borrowing_forked(void) {
     threads_forked();
     futexes_forked();
     crew_forked();
+    cpu_time_forked();
     policy_start();
 }
 
@@ -104,7 +105,8 @@ static void after_sending_signal(const struct call *call) {
 /* Makes a call as it is, wherever the thread is, and notes what carriers need to know of it. */
 static long make_noting(const struct call *call, maker *make) {
     struct call_facts facts = facts_of(call->number);
-    if (LIKELY(!(facts.traits & (NOTED | OWN_STATE)) && facts.effect != EFFECT_IDENTITY))
+    if (LIKELY(!(facts.traits & (NOTED | OWN_STATE | SIGNALS | TELLS_TIME)) &&
+               facts.effect != EFFECT_IDENTITY))
         return make(call);
     switch (call->number) {
     case SYS_close:
@@ -135,10 +137,9 @@ static long make_noting(const struct call *call, maker *make) {
             identity_note(call, result);
     } else if (result == 0 && call->number == SYS_setsockopt) {
         classes_note_option(call);
-    } else if (result == 0 &&
-               (call->number == SYS_clock_gettime || call->number == SYS_getrusage)) {
-        cpu_time_correct(call);
-    } else if (result == 0 && (facts.traits & SIGNALS) == SIGNALS && LOAD(threads_away)) {
+    } else if (facts.traits & TELLS_TIME) {
+        cpu_time_note(call, result);
+    } else if (result == 0 && (facts.traits & SIGNALS) && LOAD(threads_away)) {
         after_sending_signal(call);
     }
     return result;
@@ -183,6 +184,8 @@ static ALWAYS_INLINE long try_on_carrier(const struct call *call, maker *make,
     case PLACE_YIELD:
         carrier_depart(DEPARTURE_YIELDS);
         return 0;
+    case PLACE_TIMES:
+        return cpu_time_times(call);
     case PLACE_THREAD_ID:
         return own_thread->id;
     case PLACE_HOME:

@@ -13,8 +13,6 @@ struct carrier {
     unsigned long switches; /* ever */
     unsigned long rounds;   /* times that it has run out of threads */
 
-    bool stalled; /* at the watchdog's last look */
-
     /* These are for the carrier and the thread that it runs. */
     enum departure departure;
     long polled_at;

@@ -7,13 +7,12 @@
 #include "threads/carrier.h"
 #include "threads/clock.h"
 #include "threads/poller.h"
+#include "threads/watchdog.h"
 
 #include <linux/futex.h>
 
-#define STALL_NS (8 * MILLISECOND) /* the contract allows 10 */
-#define RELIEF_NS (MILLISECOND / 2)
 #define REVIEW_NS (128 * MILLISECOND)
-#define SWITCHES_TO_GO_ON (settings.test_borrow ? 1 : 256) /* in one review */
+#define SWITCHES_TO_GO_ON (settings.test_borrow ? 1 : 64) /* in one review */
 #define POOR_REVIEWS_TO_END (settings.test_borrow ? 8 : 4)
 #define RETRY_NS SECOND
 
@@ -25,45 +24,6 @@ static struct lock lock; /* for starting and stopping */
 static struct extra_thread watchdog;
 static int stop_asked;
 static long next_attempt;
-
-static void send_stalled_home(struct thread *thread) {
-    thread_send_home(thread, COUNTER_home_for_stall);
-}
-
-static void wake_at_home(struct thread *thread) {
-    if (carrier_unblock(thread))
-        send_stalled_home(thread);
-}
-
-/* Returns when to look again. A thread that computes is interrupted. If that does not free the
- * carrier, it is stuck in the kernel, and whatever is ready goes home instead. */
-static long keep_carriers_moving(long now) {
-    long next = now + STALL_NS;
-    unsigned stuck = 0;
-    for (unsigned i = 0; i < carrier_count; i++) {
-        struct carrier *carrier = carriers[i];
-        struct thread *current = LOAD(carrier->current);
-        long since = LOAD(carrier->busy_since);
-        if (since && now - since < STALL_NS)
-            next = SMALLER(next, since + STALL_NS);
-        if (!since || now - since < STALL_NS) {
-            carrier->stalled = false;
-            continue;
-        }
-        next = SMALLER(next, now + RELIEF_NS);
-        if (current && !LOAD(current->summons))
-            thread_summon(current, COUNTER_home_for_computing);
-        stuck += carrier->stalled;
-        for (struct thread *thread; carrier->stalled && (thread = queue_take(&carrier->ready));)
-            send_stalled_home(thread);
-        carrier->stalled = true;
-    }
-    if (stuck == carrier_count) {
-        poller_poll(false, wake_at_home);
-        carriers_take_offered(send_stalled_home);
-    }
-    return next;
-}
 
 static bool carriers_pay(void) {
     static unsigned long switches_before;
@@ -85,10 +45,11 @@ static void wind_down(void) {
     __atomic_store_n(&crew_is_open, false, __ATOMIC_SEQ_CST);
     while (LOAD(threads_away)) {
         threads_summon_all(COUNTER_home_for_stop);
-        keep_carriers_moving(clock_now());
+        watchdog_look(clock_now());
         sleep_ns(MILLISECOND / 10);
     }
     carriers_end();
+    watchdog_close();
     poller_close();
     log_line("carriers end", "");
 }
@@ -103,7 +64,7 @@ static void watch(void *unused) {
             review = now + REVIEW_NS;
             poor_reviews = carriers_pay() ? 0 : poor_reviews + 1;
         }
-        sleep_until(keep_carriers_moving(now));
+        sleep_until(watchdog_look(now));
     }
     wind_down();
 }
@@ -113,6 +74,7 @@ static bool start(void) {
         return false;
     STORE(stop_asked, 0);
     if (carriers_start(settings.carriers ? settings.carriers : usable_cores(MOST_CARRIERS))) {
+        watchdog_open();
         STORE(crew_is_open, true);
         if (extra_thread_start(&watchdog, watch, NULL))
             return true;
@@ -165,5 +127,6 @@ void crew_forked(void) {
     next_attempt = 0;
     extra_thread_forked(&watchdog);
     carriers_forked();
+    watchdog_close();
     poller_forked();
 }

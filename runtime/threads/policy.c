@@ -20,7 +20,7 @@
 #define MOST_PATIENCE 4096
 
 #define CHANCES_TO_START 64
-#define START_WINDOW_NS (20 * MILLISECOND)
+#define START_WINDOW_NS (64 * MILLISECOND)
 
 static THREAD_LOCAL unsigned waits; /* at home since the last trip */
 static THREAD_LOCAL unsigned patience = FIRST_WAITS;

@@ -1,0 +1,110 @@
+#include "threads/watchdog.h"
+
+#include "base/text.h"
+#include "process/process.h"
+#include "threads/calls/cpu_time.h"
+#include "threads/carrier.h"
+#include "threads/clock.h"
+#include "threads/poller.h"
+
+#include <fcntl.h>
+
+/* The contract allows 10 ms for the two together. */
+#define SUSPECT_NS (7 * MILLISECOND)
+#define CONFIRM_NS MILLISECOND
+
+enum finding { MOVING, COMPUTING, STUCK };
+
+static struct watch {
+    int status;    /* the carrier's /proc/ID/stat, or -1 */
+    long since;    /* the switch after which it was last suspected... */
+    long cpu_time; /* ...and its clock at the first such look */
+} watches[MOST_CARRIERS];
+static unsigned watch_count;
+
+void watchdog_open(void) {
+    for (watch_count = 0; watch_count < carrier_count; watch_count++) {
+        char path[48];
+        struct writer writer = WRITER(path);
+        write_text(&writer, "/proc/self/task/");
+        write_number(&writer, carriers[watch_count]->kernel_thread.id, 1);
+        write_text(&writer, "/stat");
+        watches[watch_count].status =
+            descriptor_hide(SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC));
+    }
+}
+
+void watchdog_close(void) {
+    while (watch_count)
+        if (watches[--watch_count].status >= 0)
+            descriptor_close_own(watches[watch_count].status);
+}
+
+/* The state follows the name, which is in brackets and may hold any byte. */
+static bool is_runnable(const struct watch *watch) {
+    char text[40];
+    long end = SYS(pread64, watch->status, text, sizeof text, 0) - 3;
+    while (end > 0 && text[end] != ')')
+        end--;
+    return end > 0 && text[end + 2] == 'R';
+}
+
+/* One that only waits for a core is left alone: its threads would wait at home too. */
+static enum finding examine(const struct carrier *carrier, struct watch *watch, long since,
+                            long *next) {
+    struct timespec time = {0};
+    SYS(clock_gettime, cpu_clock_of(carrier->kernel_thread.id), &time);
+    long cpu_time = time.tv_sec * SECOND + time.tv_nsec;
+    if (watch->since != since) {
+        watch->since = since;
+        watch->cpu_time = cpu_time;
+        *next = CONFIRM_NS;
+        return MOVING;
+    }
+    enum finding finding = cpu_time - watch->cpu_time > CONFIRM_NS / 2 ? COMPUTING
+                           : is_runnable(watch)                        ? MOVING
+                                                                       : STUCK;
+    *next = finding == MOVING ? SUSPECT_NS : CONFIRM_NS;
+    return finding;
+}
+
+static void send_stalled_home(struct thread *thread) {
+    thread_send_home(thread, COUNTER_home_for_stall);
+}
+
+static void wake_at_home(struct thread *thread) {
+    if (carrier_unblock(thread))
+        send_stalled_home(thread);
+}
+
+/* The thread's home interrupts the carrier, which frees it unless it is in the kernel. True if the
+ * carrier's other threads have had to go home. */
+static bool relieve(struct carrier *carrier, enum finding finding) {
+    struct thread *current = LOAD(carrier->current);
+    if (current && !LOAD(current->summons)) {
+        thread_summon(current, COUNTER_home_for_computing);
+        if (finding == COMPUTING)
+            return false;
+    }
+    for (struct thread *thread; (thread = queue_take(&carrier->ready));)
+        send_stalled_home(thread);
+    return true;
+}
+
+long watchdog_look(long now) {
+    long soonest = SUSPECT_NS;
+    unsigned stalled = 0;
+    for (unsigned i = 0; i < watch_count; i++) {
+        long since = LOAD(carriers[i]->busy_since);
+        long next = since ? since + SUSPECT_NS - now : SUSPECT_NS;
+        enum finding finding = next > 0 ? MOVING : examine(carriers[i], &watches[i], since, &next);
+        if (finding != MOVING && LOAD(carriers[i]->busy_since) == since)
+            stalled += relieve(carriers[i], finding);
+        soonest = SMALLER(soonest, next);
+    }
+    if (stalled && stalled == watch_count) {
+        poller_poll(false, wake_at_home);
+        carriers_take_offered(send_stalled_home);
+    }
+    return now + soonest;
+}
