@@ -17,10 +17,14 @@ void pages_unmap(void *pages, size_t size) {
     SYS(munmap, pages, size);
 }
 
-long monotonic_ns(void) {
+long clock_ask(int clock) {
     struct timespec now = {0};
-    SYS(clock_gettime, CLOCK_MONOTONIC, &now);
+    SYS(clock_gettime, clock, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+long monotonic_ns(void) {
+    return clock_ask(CLOCK_MONOTONIC);
 }
 
 void sleep_ns(long duration) {

@@ -47,6 +47,7 @@ static inline bool sys_failed(long result) {
 void *pages_map(size_t size);
 void pages_unmap(void *pages, size_t size);
 
+long clock_ask(int clock);
 long monotonic_ns(void);
 void sleep_ns(long duration);
 

@@ -184,6 +184,8 @@ static ALWAYS_INLINE long try_on_carrier(const struct call *call, maker *make,
     case PLACE_YIELD:
         carrier_depart(DEPARTURE_YIELDS);
         return 0;
+    case PLACE_CLOCK:
+        return cpu_time_clock(call);
     case PLACE_TIMES:
         return cpu_time_times(call);
     case PLACE_THREAD_ID:

@@ -15,6 +15,10 @@
 /* A thread that usually runs for longer gains nothing, and needs the kernel's fair shares. */
 #define LONG_RUN_NS MILLISECOND
 
+#define CPU_READ_NS (MILLISECOND / 2)
+#define CACHE_LINE_BYTES 64
+#define PREFETCHED_STACK_BYTES 1536
+
 /* What the kernel raises in the thread that caused it, and so must not be blocked. */
 #define CARRIER_MASK                                                                   \
     (~(FAULT_SIGNALS | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGTRAP) | \
@@ -139,14 +143,30 @@ static struct thread *next_thread(struct carrier *carrier) {
     }
 }
 
+/* The carrier's own clock needs a system call, so it only bounds what a preemption would add. */
+long carrier_charge(long now) {
+    struct carrier *carrier = own_carrier;
+    long run = now - carrier->charged_until;
+    if (UNLIKELY(now - carrier->cpu_read_at > CPU_READ_NS)) {
+        long unspent = clock_ask(CLOCK_THREAD_CPUTIME_ID) - carrier->cpu_spent;
+        carrier->cpu_read_at = now;
+        run = SMALLER(run, LARGER(unspent, 0));
+        carrier->cpu_spent += LARGER(unspent - run, 0);
+    }
+    carrier->cpu_spent += run;
+    carrier->charged_until = now;
+    STORE(carrier->current->carried_ns, carrier->current->carried_ns + run);
+    return run;
+}
+
 static void account(struct carrier *carrier, struct thread *thread) {
     long now = clock_now();
-    long run = now - carrier->busy_since;
+    long run = carrier_charge(now);
+    STORE(carrier->current, NULL);
     STORE(carrier->busy_since, now);
     STORE(carrier->switches, carrier->switches + 1);
-    STORE(thread->carried_ns, thread->carried_ns + run);
     thread->switches++;
-    /* One long run may be the kernel's doing. */
+    /* One long run proves little. */
     thread->usual_run_ns += (SMALLER(run, 2 * LONG_RUN_NS) - thread->usual_run_ns) / 4;
     if (thread->usual_run_ns > LONG_RUN_NS)
         thread_mark(thread, COUNTER_home_for_computing);
@@ -175,15 +195,36 @@ static void put_down(struct carrier *carrier, struct thread *thread) {
     enqueue(thread);
 }
 
+static void prefetch_range(const void *start, size_t size) {
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+}
+
+/* With hundreds of threads, what the next one needs first has left the caches. It may be stolen
+ * meanwhile, and then this is only in vain. */
+static void prefetch_next(const struct carrier *carrier) {
+    const struct thread *next = LOAD(carrier->ready.first);
+    if (!next)
+        return;
+    prefetch_range(LOAD(next->next_ready), offsetof(struct thread, vectors));
+    prefetch_range(LOAD(next->stack_pointer), PREFETCHED_STACK_BYTES);
+    prefetch_range(THREAD_LOCAL_AT(LOAD(next->thread_pointer), own_carrier) - 32, 512);
+    prefetch_range(LOAD(next->thread_pointer), 64);
+    prefetch_range(&next->vectors, sizeof next->vectors);
+    prefetch_range(next->watched, 64);
+}
+
 static void carry(struct carrier *carrier, struct thread *thread) {
     void *stack_pointer = thread->stack_pointer;
     thread->stack_pointer = (void *)arch_nothing_suspended;
 
     STORE(thread->carrier_id, carrier->kernel_thread.id);
     STORE(carrier->current, thread);
+    carrier->charged_until = carrier->busy_since;
     /* A waker that still saw READY has done its writes before the thread reads. */
     __atomic_store_n(&thread->state, RUNNING, __ATOMIC_SEQ_CST);
     share_if_busy(carrier);
+    prefetch_next(carrier);
     if (thread->last_executor != carrier->executor)
         executor_flush_through(thread->last_executor, thread->last_hold);
 
@@ -195,7 +236,6 @@ static void carry(struct carrier *carrier, struct thread *thread) {
     arch_switch(&carrier->stack_pointer, stack_pointer, thread->thread_pointer);
     arch_vectors_save(&thread->vectors);
 
-    STORE(carrier->current, NULL);
     account(carrier, thread);
     put_down(carrier, thread);
 }
@@ -206,6 +246,7 @@ static void run(void *argument) {
     own_executor = carrier->executor;
     carrier->counters = thread_counters;
     carrier->thread_pointer = arch_thread_pointer();
+    carrier->cpu_spent = 0;
     carrier->polled_at = clock_now();
     STORE(carrier->busy_since, carrier->polled_at);
     SYS(sigaltstack, &stack, NULL);

@@ -16,6 +16,9 @@ struct carrier {
     /* These are for the carrier and the thread that it runs. */
     enum departure departure;
     long polled_at;
+    long charged_until;
+    long cpu_spent; /* on threads, or known to have been spent otherwise */
+    long cpu_read_at;
     void *stack_pointer;
     void *thread_pointer;
     struct executor *executor;
@@ -52,6 +55,9 @@ void carriers_offer(struct thread *thread);
 void carriers_take_offered(void (*take)(struct thread *));
 
 /* The rest are for a thread on a carrier. Any of them may return at home. */
+
+/* Adds the time since it was last charged to the thread's own, and returns that. */
+long carrier_charge(long now);
 
 void carrier_depart(enum departure departure);
 void carrier_go_home(enum counter reason);

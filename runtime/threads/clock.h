@@ -3,7 +3,7 @@
 
 #include "calls/timeouts.h"
 
-/* False if the kernel offers no such clock. */
+/* Also brings the program's reads of CPU clocks through the gate. False if either cannot be. */
 bool clock_start(void);
 
 long clock_read(clockid_t clock);

@@ -24,7 +24,7 @@
 
 static THREAD_LOCAL unsigned waits; /* at home since the last trip */
 static THREAD_LOCAL unsigned patience = FIRST_WAITS;
-static THREAD_LOCAL bool has_served; /* since the last wait */
+static THREAD_LOCAL bool has_served;
 static THREAD_LOCAL bool is_main;
 
 static void returned(enum counter reason) {
@@ -40,13 +40,14 @@ void policy_start(void) {
     is_main = true;
 }
 
-/* Whether the thread is about to block as a server's threads do. */
+/* Whether the thread is about to block as a server's threads do: for a socket, or for another
+ * thread to hand it work. */
 static bool waits_for_work(const struct call *call) {
     enum effect effect = facts_of(call->number).effect;
     if (effect == EFFECT_WAIT)
         return timeout_of(call) > 0;
     if (call->number == SYS_futex)
-        return has_served && futex_is_private_wait(call);
+        return futex_is_private_wait(call) && (has_served || (LOAD(crew_is_open) && !call->arg[3]));
     if (effect != EFFECT_RECEIVE && effect != EFFECT_SEND)
         return false;
     const struct connection *connection = connection_of((int)call->arg[0]);
@@ -108,7 +109,6 @@ void policy_leave_now(void) {
 void policy_before_call(const struct call *call) {
     if (is_main || !waits_for_work(call))
         return;
-    has_served = false;
     if (waits < patience)
         waits++;
     else if (LOAD(crew_is_open) || load_is_heavy())

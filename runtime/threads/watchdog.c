@@ -52,9 +52,7 @@ static bool is_runnable(const struct watch *watch) {
 /* One that only waits for a core is left alone: its threads would wait at home too. */
 static enum finding examine(const struct carrier *carrier, struct watch *watch, long since,
                             long *next) {
-    struct timespec time = {0};
-    SYS(clock_gettime, cpu_clock_of(carrier->kernel_thread.id), &time);
-    long cpu_time = time.tv_sec * SECOND + time.tv_nsec;
+    long cpu_time = clock_ask(cpu_clock_of(carrier->kernel_thread.id));
     if (watch->since != since) {
         watch->since = since;
         watch->cpu_time = cpu_time;

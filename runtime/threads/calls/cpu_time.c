@@ -1,8 +1,10 @@
 #include "threads/calls/cpu_time.h"
 
 #include "base/lock.h"
+#include "process/process.h"
+#include "threads/calls/carried.h"
+#include "threads/carrier.h"
 #include "threads/clock.h"
-#include "threads/thread.h"
 
 #include <sys/resource.h>
 #include <sys/times.h>
@@ -20,10 +22,15 @@ static bool is_thread_clock(clockid_t clock) {
     return clock == CLOCK_THREAD_CPUTIME_ID || (clock < 0 && (clock & OF_THREAD));
 }
 
+/* 0 for the caller. */
+static int owner_of(clockid_t clock) {
+    return clock < 0 ? ~(clock >> KIND_BITS) : 0;
+}
+
 static long carried_time(clockid_t clock) {
     if (!is_thread_clock(clock))
         return 0;
-    int id = clock < 0 ? ~(clock >> KIND_BITS) : 0;
+    int id = owner_of(clock);
     const struct thread *thread = id ? thread_with_id(id) : own_thread;
     return thread ? LOAD(thread->carried_ns) : 0;
 }
@@ -84,4 +91,17 @@ void cpu_time_note(const struct call *call, long result) {
 void cpu_time_forked(void) {
     lock = (struct lock){0};
     generation++;
+}
+
+long cpu_time_clock(const struct call *call) {
+    clockid_t clock = (clockid_t)call->arg[0];
+    struct call named = *call;
+    if (clock == CLOCK_THREAD_CPUTIME_ID)
+        named.arg[0] = cpu_clock_of(own_thread->id);
+    else if (is_thread_clock(clock) && !owner_of(clock))
+        return NOT_CARRIED;
+    long result = call_now(&named);
+    carrier_charge(clock_now());
+    cpu_time_note(call, result);
+    return result;
 }

@@ -14,6 +14,9 @@ bool cpu_time_is_watched(const struct call *call);
 /* The clock of the kernel thread `id`. */
 clockid_t cpu_clock_of(int id);
 
+/* clock_gettime, on a carrier. */
+long cpu_time_clock(const struct call *call);
+
 /* times, on a carrier. The kernel walks every thread for it. */
 long cpu_time_times(const struct call *call);
 

@@ -55,6 +55,8 @@ static enum placement of_special(const struct call *call) {
         return PLACE_SLEEP;
     case SYS_sched_yield:
         return PLACE_YIELD;
+    case SYS_clock_gettime:
+        return PLACE_CLOCK;
     case SYS_times:
         return PLACE_TIMES;
     case SYS_gettid:

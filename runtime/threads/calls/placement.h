@@ -13,6 +13,7 @@ enum placement {
     PLACE_SLEEP,
     PLACE_YIELD,
     PLACE_THREAD_ID,
+    PLACE_CLOCK,
     PLACE_TIMES,
 };
 
