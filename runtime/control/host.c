@@ -78,7 +78,7 @@ static bool calls_pass(const short *numbers, size_t count) {
 static bool carriers_calls_pass(const void *unused) {
     (void)unused;
     static const short added[] = {
-        SYS_eventfd2,          SYS_getpriority,        SYS_madvise,     SYS_recvmsg,
+        SYS_eventfd2,          SYS_getpriority,        SYS_ioctl,       SYS_madvise, SYS_recvmsg,
         SYS_sched_getaffinity, SYS_sched_getscheduler, SYS_sched_yield, SYS_sendmsg,
     };
     return calls_pass(added, LENGTH(added));

@@ -7,6 +7,7 @@
 #include "fuse/files/loans.h"
 #include "fuse/route.h"
 #include "fuse/sockets/watch.h"
+#include "process/process.h"
 
 #include <sys/socket.h>
 
@@ -93,8 +94,14 @@ static long route_past_loans(const struct call *call) {
     return route_call(call);
 }
 
-static long route_look_up(const struct call *call) {
-    return LOAD(own_descriptors) ? route_past_loans(call) : route_call(call);
+static long route_look_up(const struct call *call, bool is_ordinary) {
+    if (!LOAD(own_descriptors))
+        return route_call(call);
+    if (!is_ordinary || !own_carrier)
+        return route_past_loans(call);
+    /* It cannot see what the other carriers have on loan. */
+    loans_release_spare();
+    return route_and_make_room(call);
 }
 
 static long route_among_own(const struct call *call);

@@ -179,7 +179,7 @@ static void receive_on_carrier(struct signal_frame *frame) {
     if (!own_thread || (!caused && !LOAD(own_thread->summons)))
         return;
     if (context_is_in_gate(frame) && !is_fault(info)) {
-        context_cancel_call(frame, info->si_signo == SIGSYS && caused);
+        own_thread->was_waiting |= context_cancel_call(frame, info->si_signo == SIGSYS && caused);
         return;
     }
     char *space = own_thread->frame_space;

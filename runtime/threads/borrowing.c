@@ -202,9 +202,14 @@ static ALWAYS_INLINE long call_on_carrier(const struct call *call, maker *make) 
     if (LIKELY(result >= 0 || !own_carrier ||
                (result != NOT_CARRIED && !must_repeat_at_home(call, result))))
         return result;
-    carrier_go_home(result == NOT_CARRIED && placement != PLACE_HOME ? COUNTER_home_for_wait
-                                                                     : COUNTER_home_for_call);
-    return call_at_home(call, make);
+    carrier_go_home(placement == PLACE_RECEIVE || placement == PLACE_POLL ||
+                            placement == PLACE_SLEEP ||
+                            (placement == PLACE_SEND && result == NOT_CARRIED)
+                        ? COUNTER_home_for_wait
+                        : COUNTER_home_for_call);
+    bool has_waited = own_thread->was_waiting || result == -EINTR;
+    result = call_at_home(call, make);
+    return has_waited && placement == PLACE_DISK ? as_interrupted(result, true) : result;
 }
 
 static ALWAYS_INLINE void obey_summons(void) {

@@ -147,6 +147,7 @@ void home_leave(void) {
     thread->home_executor = own_executor;
     thread->last_executor = NULL;
     thread->switches = 0;
+    thread->was_waiting = false;
     thread->usual_run_ns = 0;
     thread->alarm = 0;
     arch_vectors_save(&thread->vectors);

@@ -62,6 +62,7 @@ struct thread {
     struct parking arrived; /* ...is parked here */
     void *interrupted;      /* the signal frame, if that is how it was stopped */
     bool was_in_gate;       /* then, which only a fault can cause */
+    bool was_waiting;       /* a kick has ended a wait of its carrier's in the kernel */
     struct counter_slot *home_counters;
     struct executor *home_executor;
     struct thread *next; /* of all */

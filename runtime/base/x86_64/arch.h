@@ -73,6 +73,10 @@ static inline char *arch_thread_pointer(void) {
     return pointer;
 }
 
+static inline void arch_relax(void) {
+    __asm__ volatile("pause");
+}
+
 static inline uint64_t arch_cycles(void) {
     return __builtin_ia32_rdtsc();
 }

@@ -22,6 +22,7 @@
 #define ROOM_TO_GROW 64
 #define CALLS_BETWEEN_STATS 4
 #define RECENT_PATHS 16384
+#define MOST_LANES 64
 
 /* An entry and a view each cost about as much as these would have saved. */
 #define LOOKUPS_BEFORE_ENTRY 5
@@ -63,7 +64,7 @@ static bool read_lookup(const struct call *call, struct lookup *lookup) {
 
 /* Whether the path has come often enough, with no gap of more than about half a second. */
 static bool is_repeated(const struct lookup *lookup) {
-    struct sighting *slot = &recent[(lookup->hash + lookup->flags) % RECENT_PATHS];
+    struct sighting *slot = &recent[(lookup->hash + lookup->flags + lookup->lane) % RECENT_PATHS];
     uint8_t mark = (uint8_t)((lookup->hash >> 56) + reviews / 4);
     bool known = slot->mark == mark || slot->mark == (uint8_t)(mark - 1);
     *slot = (struct sighting){mark, known ? SMALLER(slot->count + 1, LOOKUPS_BEFORE_ENTRY) : 1};
@@ -106,8 +107,12 @@ static struct file *admit(const struct lookup *lookup) {
     return file;
 }
 
-static struct file *find_or_admit(const struct lookup *lookup) {
+static struct file *find_or_admit(struct lookup *lookup) {
     struct file *file = cache_find(lookup);
+    while (own_carrier && file && (file->users || file->mapped) && lookup->lane + 1 < MOST_LANES) {
+        lookup->lane++;
+        file = cache_find(lookup);
+    }
     if (!file)
         return admit(lookup);
     paths_catch_up();
@@ -221,9 +226,18 @@ void files_after_path_call(void) {
     }
 }
 
+/* A thread at home that finds the lock taken is quicker on its own. A carrier is not: its real call
+ * would recall the loans of the others. */
+static bool lock_for_look_up(void) {
+    if (!own_carrier)
+        return lock_try(&files_lock);
+    lock_take(&files_lock);
+    return true;
+}
+
 /* `serial` names the entry that may learn from the result, if it is not 0. */
 static bool after_real_call(const struct lookup *lookup, uint32_t serial, long result) {
-    if (!may_keep() || !lock_try(&files_lock))
+    if (!may_keep() || !lock_for_look_up())
         return false;
     cache_doubt_path(lookup);
     if (serial) {
@@ -238,34 +252,34 @@ static bool after_real_call(const struct lookup *lookup, uint32_t serial, long r
     return true;
 }
 
-static __attribute__((noinline)) long look_up(const struct call *call,
-                                              long (*plainly)(const struct call *)) {
+static __attribute__((noinline)) long look_up(const struct call *call, plain_look_up *plainly) {
     struct lookup lookup;
     long result = 0;
     uint32_t serial = 0;
     bool keepable = read_lookup(call, &lookup);
-    /* A thread that finds the lock taken is quicker on its own. */
-    if (keepable && lock_try(&files_lock)) {
+    bool is_ordinary = false;
+    if (keepable && lock_for_look_up()) {
         struct file *file = may_keep() ? find_or_admit(&lookup) : NULL;
         bool answered = file && answer(file, call, &result);
         if (!answered && file && file->trust != TRUST_NONE && file->fd < 0 && files_credit > 0 &&
             !cache_is_crowded)
             serial = file->serial;
+        is_ordinary = !answered && file && file->serial && file->trust == TRUST_WATCHES;
         lock_release(&files_lock);
         if (answered)
             return result;
     }
     if (!keepable && opens_security_label(call))
         files_refuse_all();
-    result = plainly(call);
+    result = plainly(call, is_ordinary);
     if (LOAD(files_in_cache) && !(keepable && after_real_call(&lookup, serial, result)))
         files_after_path_call();
     return result;
 }
 
-long files_look_up(const struct call *call, long (*plainly)(const struct call *)) {
+long files_look_up(const struct call *call, plain_look_up *plainly) {
     bool wanted = (LOAD(files_wanted) || settings.test_eager) && ENABLED(lookups) && may_keep();
-    return wanted ? look_up(call, plainly) : plainly(call);
+    return wanted ? look_up(call, plainly) : plainly(call, false);
 }
 
 /* A view knows the size that the file had. If that has changed, the event is there by now. */

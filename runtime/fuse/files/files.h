@@ -6,8 +6,11 @@
 /* Only a server keeps files: it has accepted a connection. */
 extern bool files_wanted;
 
-/* open, openat, stat, lstat and newfstatat. `plainly` makes a call that cannot be saved. */
-long files_look_up(const struct call *call, long (*plainly)(const struct call *));
+/* Makes a call that cannot be saved. An ordinary path is known not to lead through /proc. */
+typedef long plain_look_up(const struct call *call, bool is_ordinary);
+
+/* open, openat, stat, lstat and newfstatat. */
+long files_look_up(const struct call *call, plain_look_up *plainly);
 
 /* pread, for a kept descriptor that is in use. */
 long files_read(int kept, char *to, size_t size, long position);

@@ -17,6 +17,7 @@ bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags) {
         arch_fill(lookup->path + copied, '?', sizeof lookup->path - copied);
 
     lookup->flags = flags;
+    lookup->lane = 0;
     lookup->directory = lookup->path[0] == '/' ? 0 : LOAD(working_directory);
     uint64_t hash = lookup->directory;
     for (uint32_t i = 0; i < PATH_WORDS; i++) {
@@ -35,7 +36,7 @@ bool lookup_make(struct lookup *lookup, const char *path, uint32_t flags) {
 
 bool lookup_equal(const struct lookup *a, const struct lookup *b) {
     if (a->hash != b->hash || a->flags != b->flags || a->directory != b->directory ||
-        a->words != b->words)
+        a->words != b->words || a->lane != b->lane)
         return false;
     for (uint32_t i = 0; i < a->words; i++)
         if (a->path_words[i] != b->path_words[i])

@@ -57,12 +57,14 @@ void context_abandon_call(struct signal_frame *frame) {
         FRAME_PC(frame) = (greg_t)window + window->start;
 }
 
-void context_cancel_call(struct signal_frame *frame, bool was_refused) {
+bool context_cancel_call(struct signal_frame *frame, bool was_refused) {
     const struct call_window *window = window_of(frame);
     if (window)
         FRAME_PC(frame) = (greg_t)window + window->end;
     if (window || was_refused)
         frame->machine.gregs[REG_RAX] = CALL_RESTART;
+    /* The instruction leaves its return address there. */
+    return window && frame->machine.gregs[REG_RCX] == FRAME_PC(frame);
 }
 
 bool context_recover(struct signal_frame *frame) {

@@ -51,8 +51,9 @@ bool context_is_in_gate(const struct signal_frame *frame);
 /* Keeps the interrupted thread from starting, or restarting, a call that may block. */
 void context_abandon_call(struct signal_frame *frame);
 
-/* Has such a call give CALL_RESTART, and so one that a filter has just refused with a signal. */
-void context_cancel_call(struct signal_frame *frame, bool was_refused);
+/* Has such a call give CALL_RESTART, and so one that a filter has just refused with a signal.
+ * True if the call had been waiting in the kernel. */
+bool context_cancel_call(struct signal_frame *frame, bool was_refused);
 
 /* If the fault is Ferry's own doing, sets the thread up to go on and returns true. */
 bool context_recover(struct signal_frame *frame);

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 
 struct message {
-    struct call call;
+    struct call call;     /* first */
     struct msghdr header; /* the call may point here */
     struct iovec one;
     const struct iovec *pieces; /* the program's, or `one` */

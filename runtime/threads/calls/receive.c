@@ -5,6 +5,8 @@
 #include "threads/calls/message.h"
 #include "threads/waiting.h"
 
+#include <sys/ioctl.h>
+
 #define PLAIN_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_CMSG_CLOEXEC)
 
 /* Makes a receive that cannot block, and notes if it has left the socket empty. */
@@ -24,6 +26,16 @@ static long attempt(struct wait *wait) {
     return result == -EAGAIN ? NOT_YET : result;
 }
 
+/* MSG_WAITALL. What is read cannot be put back, so a part is left for the kernel to complete. */
+static long attempt_whole(struct wait *wait) {
+    const struct message *message = (const struct message *)wait->call;
+    int fd = wait->watched->fd;
+    int waiting = 0;
+    if (SYS(ioctl, fd, FIONREAD, &waiting) || LOAD(descriptor_find(fd)->readiness.eventful))
+        return CALL_RESTART;
+    return !waiting ? NOT_YET : (size_t)waiting >= message->size ? attempt(wait) : CALL_RESTART;
+}
+
 static long finish_at_home(const struct wait *wait, const struct call *call) {
     long result = wait->deadline == FOREVER ? POLLIN : waiting_poll(wait);
     result = result > 0 ? waiting_pass(wait, call) : result == 0 ? -EAGAIN : result;
@@ -40,26 +52,27 @@ long carried_receive(const struct call *call) {
     struct message message;
     if ((flags & MSG_DONTWAIT) || (connection && connection->nonblocking))
         return receive_now(call, news);
-    if ((flags & ~(PLAIN_FLAGS | MSG_PEEK | MSG_TRUNC)) || LOAD(uses_receive_marks) ||
-        !message_make(&message, call))
+    if ((flags & ~(PLAIN_FLAGS | MSG_PEEK | MSG_TRUNC | (connection ? MSG_WAITALL : 0))) ||
+        LOAD(uses_receive_marks) || !message_make(&message, call))
         return is_nonblocking(fd) ? receive_now(call, news) : NOT_CARRIED;
-    if (!connection || !is_quiet(readiness, news)) {
-        long result = receive_now(&message.call, news);
-        if (result != -EAGAIN || is_nonblocking(fd))
-            return result;
-    }
 
-    COUNT(socket_waits_carried);
     struct wait wait = {
         .watched = &(struct pollfd){.fd = fd, .events = POLLIN},
         .count = 1,
-        .deadline = deadline_after(socket_timeout(fd, false)),
+
         .news = news,
         .keeps_file = true,
-        .attempt = attempt,
+        .attempt = flags & MSG_WAITALL ? attempt_whole : attempt,
         .call = &message.call,
     };
-    long result = waiting_run(&wait);
+    long result = connection && is_quiet(readiness, news) ? NOT_YET : wait.attempt(&wait);
+    if (result != NOT_YET)
+        return result;
+    if (is_nonblocking(fd))
+        return -EAGAIN;
+    COUNT(socket_waits_carried);
+    wait.deadline = deadline_after(socket_timeout(fd, false));
+    result = waiting_run(&wait);
     return result == NOW_AT_HOME ? finish_at_home(&wait, call)
            : result == NOT_YET   ? -EAGAIN
                                  : result;
