@@ -89,7 +89,7 @@ def describe_host() -> dict[str, Any]:
 
 def hold(workload: Workload, side: str, plan: paired.Plan, site: Path) -> None:
     with started(workload, side, site, plan.ferry_options) as load:
-        load.run(paired.WARM_UP_SECONDS)
+        paired.warm_up(load, workload.traffic.connections)
         pids = ",".join(map(str, load.server.all_pids()))
         print(f"Port {load.server.port}. Try: perf record -g -p {pids} -- sleep 5", flush=True)
         for _ in range(math.ceil(plan.seconds)):

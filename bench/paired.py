@@ -26,6 +26,9 @@ FEWEST_ROUND_TRIPS = 5
 # A virtual machine stalls for milliseconds a few times a second. In longer slices that decides p99.
 LATENCY_SLICE_SECONDS = 0.04
 WARM_UP_SECONDS = 0.5
+# Ferry watches a thread for a while before it borrows it, and with thousands that takes longer.
+WARM_UP_ROUND_TRIPS = 20
+MOST_WARM_UP_SLICES = 4
 # One instance of a server can be lucky with its memory for life, so they are replaced this often.
 ROUND_SECONDS = 7.0
 
@@ -51,6 +54,17 @@ class _Samples:
         for name, value in values.items():
             if value is not None:
                 self.series.setdefault(name, []).append(value)
+
+
+def warm_up(load: Load, connections: int) -> Slice:
+    """Returns the last slice."""
+    requests = 0
+    for _ in range(MOST_WARM_UP_SLICES):
+        done = load.run(WARM_UP_SECONDS)
+        requests += done.requests
+        if requests >= WARM_UP_ROUND_TRIPS * connections:
+            break
+    return done
 
 
 def _turns(orders: Iterator[Sequence[str]], seconds: float, turn: float) -> Iterator[Sequence[str]]:
@@ -93,8 +107,8 @@ def _flat_out_turns(
             _flat_out_turn(loads, order, samples, slice_seconds)
 
 
-def _slice_seconds(connections: int, warm_up: Slice) -> float:
-    round_trip = connections * warm_up.seconds / warm_up.requests
+def _slice_seconds(connections: int, done: Slice) -> float:
+    round_trip = connections * done.seconds / done.requests
     return max(SLICE_SECONDS, FEWEST_ROUND_TRIPS * round_trip)
 
 
@@ -136,6 +150,7 @@ def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
     samples = {side: _Samples() for side in plan.sides}
     orders = itertools.cycle(itertools.permutations(plan.sides))
     count = len(plan.sides)
+    connections = workload.traffic.connections
     rounds = math.ceil(plan.seconds / ROUND_SECONDS)
     for number in range(rounds):
         with contextlib.ExitStack() as stack:
@@ -143,9 +158,9 @@ def measure(workload: Workload, plan: Plan, site: Path) -> dict[str, Any]:
             for place in range(count):  # Each side gets to be started first.
                 side = plan.sides[(number + place) % count]
                 loads[side] = stack.enter_context(started(workload, side, site, plan.ferry_options))
-                warm_ups[side] = loads[side].run(WARM_UP_SECONDS)
+                warm_ups[side] = warm_up(loads[side], connections)
 
-            slice_seconds = _slice_seconds(workload.traffic.connections, warm_ups[NATIVE])
+            slice_seconds = _slice_seconds(connections, warm_ups[NATIVE])
             turns = _turns(orders, plan.seconds / rounds, count * slice_seconds)
             _flat_out_turns(loads, turns, samples, slice_seconds)
 
