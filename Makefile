@@ -1,5 +1,6 @@
-# A thin front for CMake. ARGS goes to pytest or to the benchmark:
+# A thin front for CMake. ARGS goes to the program that the target runs:
 #   make test ARGS='tests/servers -k nginx'
+#   make suites ARGS='--reuse-native glibc:tst-cancel*'
 #   make bench ARGS='--only nginx-small --seconds 10'
 
 BUILD ?= build
@@ -12,7 +13,7 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test bench lint clean
+.PHONY: all demo test suites bench soak lint clean
 .NOTPARALLEL:
 
 all:
@@ -31,11 +32,23 @@ test:
 	$(compile)
 	$(PYTHON) -m pytest -n $(JOBS) $(ARGS)
 
+suites:
+	@scripts/install-packages build demo bench test suites
+	$(configure)
+	$(compile) --target ferry ferry-preload
+	$(PYTHON) -u -m tests.suites $(ARGS)
+
 bench:
 	@scripts/install-packages build demo bench
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload bench-programs
 	$(PYTHON) -m bench $(ARGS)
+
+soak:
+	@scripts/install-packages build demo bench
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload bench-programs
+	$(PYTHON) -m bench.soak $(ARGS)
 
 lint: $(BUILD)/venv/installed
 	@scripts/install-packages build demo bench test lint

@@ -1,0 +1,1 @@
+"""Runs other projects' test suites natively and on carriers, and compares the outcomes."""

@@ -1,0 +1,107 @@
+"""Runs a suite's tests in batches, several at once, and records the results."""
+
+import json
+import sys
+import tempfile
+import time
+from concurrent import futures
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from . import session
+from .side import Side, carriers_ran
+from .suite import UNREPORTED, Batch, Suite
+
+
+@dataclass(frozen=True)
+class Result:
+    outcomes: list[str]  # sorted; one for each variant of the test
+    carried: bool
+    output: str  # a file; Ferry's log is beside it
+
+
+@dataclass(frozen=True)
+class Runner:
+    suite: Suite
+    folder: Path
+    scratch: Path
+    jobs: int
+    pause_file: Path | None
+
+    def recorded(self, side: Side) -> dict[str, Result]:
+        """The latest result of each test."""
+        journal = self.journal(side)
+        lines = journal.read_text().splitlines() if journal.exists() else []
+        return {test: Result(**result) for test, result in map(json.loads, lines)}
+
+    def journal(self, side: Side) -> Path:
+        return self.folder / str(side) / "results.jsonl"
+
+    def run(self, tests: list[str], side: Side) -> dict[str, Result]:
+        size = self.suite.batch_size
+        batches = [(tests[i : i + size], side) for i in range(0, len(tests), size)]
+        return {k: v for results in self.run_all(batches, attempt=0) for k, v in results.items()}
+
+    def run_all(
+        self, batches: list[tuple[list[str], Side]], attempt: int
+    ) -> list[dict[str, Result]]:
+        self.follow_pause_file()
+        pool = futures.ThreadPoolExecutor(self.jobs)
+        try:
+            started = [pool.submit(self.run_batch, *batch, attempt) for batch in batches]
+            pending = set(started)
+            while pending:
+                done, pending = futures.wait(pending, session.POLL_S)
+                for future in done:
+                    future.result()
+                self.follow_pause_file()
+                if done and sys.stderr.isatty():
+                    print(f"{len(pending)} batches to go\33[K", end="\r", file=sys.stderr)
+        except BaseException:
+            session.interrupted.set()
+            session.ending.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return [future.result() for future in started]
+
+    def follow_pause_file(self) -> None:
+        if self.pause_file and self.pause_file.exists():
+            session.interrupted.set()
+        else:
+            session.interrupted.clear()
+
+    def run_batch(self, tests: list[str], side: Side, attempt: int) -> dict[str, Result]:
+        """A batch that a pause cuts short starts again afterwards."""
+        while True:
+            try:
+                return self.try_batch(tests, side, attempt)
+            except session.InterruptedRunError:
+                if session.ending.is_set():
+                    raise
+                time.sleep(session.POLL_S)
+
+    def try_batch(self, tests: list[str], side: Side, attempt: int) -> dict[str, Result]:
+        if session.interrupted.is_set():
+            raise session.InterruptedRunError
+        journal = self.journal(side)
+        journal.parent.mkdir(parents=True, exist_ok=True)
+        output = journal.with_name(f"{tests[0]}+{len(tests) - 1}.{attempt}.out")
+        with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+            # Tests that change user need both.
+            Path(folder).chmod(0o755)
+            log = Path(folder, "ferry.log")
+            log.touch()
+            log.chmod(0o666)
+            outcomes = self.suite.run(Batch(tests, side, Path(folder), output, log))
+            carried = carriers_ran(log)
+            if side.ferry:
+                output.with_suffix(".log").write_bytes(log.read_bytes())
+        results = {
+            test: Result(sorted(outcomes.get(test, [UNREPORTED])), carried, str(output))
+            for test in tests
+        }
+        if not attempt:
+            with journal.open("a") as file:
+                file.write("".join(json.dumps([k, asdict(v)]) + "\n" for k, v in results.items()))
+        return results
