@@ -6,6 +6,8 @@
 #include "threads/clock.h"
 #include "threads/poller.h"
 
+#include <linux/futex.h>
+
 /* A carrier that never runs out of threads flushes and polls this often. */
 #define POLL_NS MILLISECOND
 
@@ -30,6 +32,31 @@ unsigned carrier_count;
 static struct thread *offered; /* the latest first */
 static int idle_carriers;
 static bool ending;
+
+enum { WATCHER_WATCHES, WATCHER_DOZES, WATCHER_ROUSED };
+static int watcher;
+
+void carriers_rouse_watcher(void) {
+    if (__atomic_exchange_n(&watcher, WATCHER_ROUSED, __ATOMIC_SEQ_CST) != WATCHER_ROUSED)
+        futex_wake(&watcher);
+}
+
+static void sleep_as_watcher(int state, long until) {
+    const struct timespec time = timespec_of(until);
+    SYS(futex, &watcher, FUTEX_WAIT_BITSET_PRIVATE, state, &time, 0, FUTEX_BITSET_MATCH_ANY);
+}
+
+/* A carrier stops counting itself idle and then looks here, so one of the two sees the other. */
+void carriers_watch_until(long if_busy, long if_idle) {
+    int watches = WATCHER_WATCHES;
+    if (if_idle > if_busy && __atomic_compare_exchange_n(&watcher, &watches, WATCHER_DOZES, false,
+                                                         __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+        sleep_as_watcher(WATCHER_DOZES,
+                         LOAD(idle_carriers) == (int)carrier_count ? if_idle : if_busy);
+    else
+        sleep_as_watcher(WATCHER_WATCHES, if_busy);
+    __atomic_store_n(&watcher, WATCHER_WATCHES, __ATOMIC_SEQ_CST);
+}
 
 void carriers_offer(struct thread *thread) {
     thread->next_ready = LOAD(offered);
@@ -133,11 +160,13 @@ static struct thread *next_thread(struct carrier *carrier) {
         }
         if (steal(carrier))
             continue;
-        STORE(carrier->rounds, carrier->rounds + 1);
+
         __atomic_add_fetch(&idle_carriers, 1, __ATOMIC_SEQ_CST);
         if (!LOAD(offered) && !LOAD(ending))
             poll_for_threads(carrier, true);
         __atomic_sub_fetch(&idle_carriers, 1, __ATOMIC_SEQ_CST);
+        if (UNLIKELY(LOAD(watcher) == WATCHER_DOZES))
+            carriers_rouse_watcher();
         if (LOAD(ending))
             return NULL;
     }
@@ -215,14 +244,17 @@ static void prefetch_next(const struct carrier *carrier) {
 }
 
 static void carry(struct carrier *carrier, struct thread *thread) {
+    STORE(thread->carrier_id, carrier->kernel_thread.id);
+    /* Whoever has woken or summoned it and still saw READY has done its writes by now. */
+    __atomic_store_n(&thread->state, RUNNING, __ATOMIC_SEQ_CST);
+    if (UNLIKELY(LOAD(thread->summons))) {
+        thread_send_home(thread, 0);
+        return;
+    }
     void *stack_pointer = thread->stack_pointer;
     thread->stack_pointer = (void *)arch_nothing_suspended;
-
-    STORE(thread->carrier_id, carrier->kernel_thread.id);
     STORE(carrier->current, thread);
     carrier->charged_until = carrier->busy_since;
-    /* A waker that still saw READY has done its writes before the thread reads. */
-    __atomic_store_n(&thread->state, RUNNING, __ATOMIC_SEQ_CST);
     share_if_busy(carrier);
     prefetch_next(carrier);
     if (thread->last_executor != carrier->executor)
@@ -252,12 +284,8 @@ static void run(void *argument) {
     SYS(sigaltstack, &stack, NULL);
     signal_mask_swap(CARRIER_MASK);
     COUNT(carriers_started);
-    for (struct thread *thread; (thread = next_thread(carrier));) {
-        if (LOAD(thread->summons))
-            thread_send_home(thread, 0);
-        else
-            carry(carrier, thread);
-    }
+    for (struct thread *thread; (thread = next_thread(carrier));)
+        carry(carrier, thread);
     signal_mask_swap(~UINT64_C(0));
     /* Each ends the next. */
     poller_poll(false, carrier_wake);

@@ -11,7 +11,6 @@ struct carrier {
     struct thread *current;
     long busy_since;        /* the last switch; 0 while it sleeps */
     unsigned long switches; /* ever */
-    unsigned long rounds;   /* times that it has run out of threads */
 
     /* These are for the carrier and the thread that it runs. */
     enum departure departure;
@@ -38,6 +37,10 @@ unsigned carriers_start(unsigned count);
 /* Once every thread is at home. */
 void carriers_end(void);
 void carriers_forked(void);
+
+/* For the watchdog: sleeps until the first time. While every carrier sleeps, until the second. */
+void carriers_watch_until(long if_busy, long if_idle);
+void carriers_rouse_watcher(void);
 
 /* Whether this is the alternate signal stack of a carrier. */
 bool carrier_has_stack(const void *stack);

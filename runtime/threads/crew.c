@@ -9,12 +9,13 @@
 #include "threads/poller.h"
 #include "threads/watchdog.h"
 
-#include <linux/futex.h>
+#define REVIEW_NS SECOND
+#define SWITCHES_TO_GO_ON (settings.test_borrow ? 1 : 500) /* in one review */
 
-#define REVIEW_NS (128 * MILLISECOND)
-#define SWITCHES_TO_GO_ON (settings.test_borrow ? 1 : 64) /* in one review */
-#define POOR_REVIEWS_TO_END (settings.test_borrow ? 8 : 4)
+/* Idle carriers cost nothing, and sending thousands of threads home and back costs much. */
+#define POOR_REVIEWS_TO_END (settings.test_borrow ? 1 : 8)
 #define RETRY_NS SECOND
+#define WIND_DOWN_NS 2000L /* less than a thread takes to get home */
 
 bool crew_is_open;
 bool crew_is_refused;
@@ -22,22 +23,14 @@ uint64_t crew_identity;
 
 static struct lock lock; /* for starting and stopping */
 static struct extra_thread watchdog;
-static int stop_asked;
+static bool stop_asked;
 static long next_attempt;
 
-static bool carriers_pay(void) {
-    static unsigned long switches_before;
+static unsigned long count_switches(void) {
     unsigned long switches = 0;
-    for (unsigned i = 0; i < MOST_CARRIERS && carriers[i]; i++)
+    for (unsigned i = 0; i < carrier_count; i++)
         switches += LOAD(carriers[i]->switches);
-    bool pay = switches - switches_before >= SWITCHES_TO_GO_ON;
-    switches_before = switches;
-    return pay;
-}
-
-static void sleep_until(long time) {
-    const struct timespec until = timespec_of(time);
-    SYS(futex, &stop_asked, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, 0, FUTEX_BITSET_MATCH_ANY);
+    return switches;
 }
 
 /* A thread counts itself away and then checks that the crew is open, so none slips in behind. */
@@ -46,7 +39,7 @@ static void wind_down(void) {
     while (LOAD(threads_away)) {
         threads_summon_all(COUNTER_home_for_stop);
         watchdog_look(clock_now());
-        sleep_ns(MILLISECOND / 10);
+        sleep_ns(MILLISECOND / 10 + LOAD(threads_away) * WIND_DOWN_NS);
     }
     carriers_end();
     watchdog_close();
@@ -57,14 +50,21 @@ static void wind_down(void) {
 static void watch(void *unused) {
     (void)unused;
     long review = clock_now() + REVIEW_NS;
-    for (int poor_reviews = 0;
-         poor_reviews < POOR_REVIEWS_TO_END && !LOAD(stop_asked) && process_accelerates();) {
+    unsigned long switches = count_switches();
+    unsigned long at_review = switches;
+    int poor_reviews = 0;
+    while (!LOAD(stop_asked) && process_accelerates()) {
         long now = clock_now();
+        unsigned long before = switches;
+        switches = count_switches();
         if (now >= review) {
+            poor_reviews = switches - at_review >= SWITCHES_TO_GO_ON ? 0 : poor_reviews + 1;
+            at_review = switches;
             review = now + REVIEW_NS;
-            poor_reviews = carriers_pay() ? 0 : poor_reviews + 1;
         }
-        sleep_until(watchdog_look(now));
+        if (poor_reviews == POOR_REVIEWS_TO_END)
+            break;
+        carriers_watch_until(watchdog_look(now), switches == before ? review : 0);
     }
     wind_down();
 }
@@ -72,7 +72,7 @@ static void watch(void *unused) {
 static bool start(void) {
     if (!poller_open())
         return false;
-    STORE(stop_asked, 0);
+    STORE(stop_asked, false);
     if (carriers_start(settings.carriers ? settings.carriers : usable_cores(MOST_CARRIERS))) {
         watchdog_open();
         STORE(crew_is_open, true);
@@ -108,9 +108,9 @@ void crew_stop(void) {
     /* A program that keeps changing its identity would pay for one start after another. */
     if (LOAD(watchdog.id) && !settings.test_borrow)
         STORE(next_attempt, clock_now() + RETRY_NS);
-    STORE(stop_asked, 1);
+    STORE(stop_asked, true);
     if (LOAD(watchdog.id))
-        futex_wake(&stop_asked);
+        carriers_rouse_watcher();
     extra_thread_join(&watchdog);
     lock_release(&lock);
 }

@@ -39,14 +39,18 @@ static void sleep_until(struct thread *thread, int doorbell, long alarm, void *c
     arch_syscall_unless(unless, SYS_futex, arguments);
 }
 
-/* A thread in a queue is sent home by whoever takes it out. */
+/* A thread in a queue is sent home by whoever takes it out. A kick does nothing in the gate, so it
+ * is repeated. */
 static void fetch(struct thread *thread, int doorbell) {
     static void *const never;
     if (thread_moves(thread, BLOCKED, AT_HOME))
         return;
     int state = LOAD(thread->state);
-    if (state == RUNNING || state == NOTIFIED)
-        arch_syscall(SYS_tgkill, control.pid, LOAD(thread->carrier_id), KICK_SIGNAL, 0, 0, 0);
+    if (state == READY)
+        sleep_until(thread, doorbell, FOREVER, &never);
+    if (state != RUNNING && state != NOTIFIED)
+        return;
+    arch_syscall(SYS_tgkill, control.pid, LOAD(thread->carrier_id), KICK_SIGNAL, 0, 0, 0);
     sleep_until(thread, doorbell, clock_now() + KICK_AGAIN_NS, &never);
 }
 
