@@ -57,7 +57,7 @@
     X(fstatfs, NONE, FD(0))                                     \
     X(fadvise64, NONE, FD(0) | DISK)                            \
     X(getsockname, NONE, FD(0) | ANY_THREAD)                    \
-    X(epoll_ctl, NONE, FD(0) | FD(2))                           \
+    X(epoll_ctl, NONE, FD(0) | FD(2) | NOTED)                   \
     X(read, RECEIVE, FD(0))                                     \
     X(readv, RECEIVE, FD(0))                                    \
     X(pread64, RECEIVE, FD(0))                                  \

@@ -69,6 +69,7 @@ struct readiness {
     uint64_t news;     /* the last poll that reported it, and with which events */
     uint64_t quiet_at; /* see is_quiet */
     long receive_timeout;
+    uint32_t closes;   /* tells its news from that of a file that has outlived the number */
     uint32_t set;      /* the serial of the epoll set that has it... */
     uint16_t interest; /* ...for these events */
     uint8_t unwanted;  /* news in a row that nobody waited for */

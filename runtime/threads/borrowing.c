@@ -118,8 +118,7 @@ static long make_noting(const struct call *call, maker *make) {
         return close_many(call, make);
     case SYS_signalfd:
     case SYS_signalfd4:
-        STORE(uses_signal_descriptors, true);
-        threads_summon_all(COUNTER_home_for_wait);
+        classes_note_delicate();
         break;
     case SYS_futex_waitv:
     case SYS_futex_wake:
@@ -137,6 +136,8 @@ static long make_noting(const struct call *call, maker *make) {
             identity_note(call, result);
     } else if (result == 0 && call->number == SYS_setsockopt) {
         classes_note_option(call);
+    } else if (result == 0 && call->number == SYS_epoll_ctl) {
+        classes_note_registration(call);
     } else if (facts.traits & TELLS_TIME) {
         cpu_time_note(call, result);
     } else if (result == 0 && (facts.traits & SIGNALS) && LOAD(threads_away)) {
@@ -146,6 +147,8 @@ static long make_noting(const struct call *call, maker *make) {
 }
 
 static long call_at_home(const struct call *call, maker *make) {
+    if (UNLIKELY(call_message_flags(call) & MSG_OOB))
+        classes_note_urgent((int)call->arg[0]);
     if (UNLIKELY(opens_security_label(call)))
         crew_refuse("a security module's rules may differ between them");
     return make_noting(call, make);

@@ -146,7 +146,8 @@ static void poll_for_threads(struct carrier *carrier, bool sleeps) {
 /* NULL if the carrier is to end. */
 static struct thread *next_thread(struct carrier *carrier) {
     for (;;) {
-        if (carrier->busy_since - carrier->polled_at > POLL_NS && LOAD(carrier->ready.length)) {
+        if (carrier->busy_since - carrier->polled_at > POLL_NS &&
+            (LOAD(carrier->ready.length) || LOAD(offered))) {
             flush_own();
             poll_for_threads(carrier, false);
         }

@@ -50,7 +50,7 @@ void poller_forked(void) {
         struct descriptor *entry = descriptor_find((int)fd);
         struct readiness *readiness = entry ? &entry->readiness : NULL;
         if (readiness && (readiness->reader || readiness->writer || readiness->lock.state))
-            *readiness = (struct readiness){0};
+            *readiness = (struct readiness){.closes = readiness->closes};
     }
 }
 
@@ -81,8 +81,13 @@ static void note_unwanted(struct readiness *readiness, int fd) {
     lock_release(&readiness->lock);
 }
 
-static void take_news(int fd, unsigned events, uint64_t round, void (*wake)(struct thread *)) {
+static void take_news(const struct epoll_event *event, uint64_t round,
+                      void (*wake)(struct thread *)) {
+    int fd = event->data.fd;
+    unsigned events = event->events;
     struct readiness *readiness = &descriptor_find(fd)->readiness;
+    if (UNLIKELY(event->data.u64 >> 32 != LOAD(readiness->closes)))
+        return;
     if (events & ~(EPOLLIN | EPOLLOUT))
         STORE(readiness->eventful, true);
     /* A waiter writes its name and then reads the news, so one of the two sees the other. */
@@ -105,7 +110,7 @@ void poller_poll(bool sleeps, void (*wake)(struct thread *)) {
         if (events[i].data.fd == BELL)
             __atomic_store_n(&ringing, false, __ATOMIC_SEQ_CST);
         else
-            take_news(events[i].data.fd, events[i].events, round, wake);
+            take_news(&events[i], round, wake);
     }
 }
 
@@ -114,7 +119,8 @@ static bool register_for(struct readiness *readiness, int fd, unsigned wanted) {
     unsigned known = readiness->set == serial ? readiness->interest : 0;
     if (LIKELY(!(wanted & ~known)))
         return true;
-    struct epoll_event event = {.events = known | wanted | EPOLLET, .data.fd = fd};
+    struct epoll_event event = {.events = known | wanted | EPOLLET,
+                                .data.u64 = (uint64_t)readiness->closes << 32 | (uint32_t)fd};
     long result = known ? -EEXIST : SYS(epoll_ctl, set, EPOLL_CTL_ADD, fd, &event);
     if (result == -EEXIST)
         result = SYS(epoll_ctl, set, EPOLL_CTL_MOD, fd, &event);

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "calls/timeouts.h"
+#include "process/descriptors.h"
 
 #include <linux/futex.h>
 
@@ -44,8 +45,18 @@ void thread_release_own(void) {
     own_thread = NULL;
 }
 
+void thread_drop_file(struct thread *thread) {
+    int fd = thread->kept_file;
+    STORE(thread->kept_file, -1);
+    if (descriptor_kind(fd) == KIND_HIDDEN)
+        descriptor_close_own(fd);
+}
+
 /* The records stay mapped, as the other threads' stacks do. */
 void threads_forked(void) {
+    for (struct thread *thread = all_threads; thread; thread = thread->next)
+        if (thread->kept_file >= 0 && thread->id)
+            thread_drop_file(thread);
     lock = (struct lock){0};
     all_threads = free_threads = own_thread = NULL;
     threads_away = 0;

@@ -85,6 +85,7 @@ extern int threads_away;
 /* False if memory is short. */
 bool thread_make_own(void);
 void thread_release_own(void);
+void thread_drop_file(struct thread *thread);
 void threads_forked(void);
 
 /* NULL unless it has been borrowed at some time. */

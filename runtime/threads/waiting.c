@@ -6,14 +6,15 @@
 #include "threads/carrier.h"
 #include "threads/poller.h"
 
-/* The real-time clock can be set, so a longer wait for it is left to the kernel. */
-#define REAL_TIME_PATIENCE_NS (100 * MILLISECOND)
+/* The real-time clock can be set, and a socket that is short of memory may never have news. So a
+ * longer wait for either is left to the kernel. */
+#define PATIENCE_NS (100 * MILLISECOND)
 
 bool block_by_clock(clockid_t clock, long deadline) {
     if (clock == CLOCK_MONOTONIC || deadline == FOREVER)
         return carrier_block(deadline);
     long left = deadline - clock_read(clock);
-    if (left > 0 && carrier_block(clock_now() + SMALLER(left, REAL_TIME_PATIENCE_NS)))
+    if (left > 0 && carrier_block(clock_now() + SMALLER(left, PATIENCE_NS)))
         return true;
     if (clock_read(clock) >= deadline)
         return false;
@@ -75,74 +76,106 @@ static long attempt_despite_signal(struct wait *wait) {
 }
 
 /* Under the lock, a close comes either after the attempt, or before it and leaves a copy. */
-static long attempt_with_file(struct wait *wait, bool is_last) {
+static long attempt_with_file(struct wait *wait) {
     struct readiness *readiness = readiness_of(wait->watched->fd);
     lock_take(&readiness->lock);
-    bool closed = readiness->reader != own_thread && readiness->writer != own_thread;
-    long result = closed ? CALL_RESTART : attempt_despite_signal(wait);
-    if (result != NOT_YET || is_last)
+    long result = attempt_despite_signal(wait);
+    if (LIKELY(result >= 0))
         poller_unwatch(readiness);
     lock_release(&readiness->lock);
     return result;
 }
 
+/* This gives false at the deadline, as does the next. */
+static bool await_on_carrier(const struct wait *wait) {
+    if (waiting_news(wait) != wait->news)
+        return wait->deadline == FOREVER || clock_now() < wait->deadline;
+    long patience = wait->keeps_file && wait->watched->events == POLLOUT
+                        ? deadline_after(PATIENCE_NS)
+                        : FOREVER;
+    if (carrier_block(SMALLER(wait->deadline, patience)))
+        return true;
+    if (wait->deadline <= patience)
+        return false;
+    carrier_go_home(COUNTER_home_for_wait);
+    return true;
+}
+
+/* A poll goes by the number, so after a close it may miss the file. It must end by itself. */
+static bool await_at_home(const struct wait *wait, bool *was_ready) {
+    struct pollfd watched = {.fd = waiting_file(wait->watched->fd),
+                             .events = wait->watched->events};
+    struct timespec space;
+    struct call call = {SYS_ppoll, {(long)&watched, 1}};
+    /* Short of memory, the kernel reports room and still refuses the send. */
+    if (*was_ready)
+        sleep_ns(MILLISECOND / 10);
+    timeout_set(&call, wait->deadline == FOREVER ? SECOND : time_until(wait->deadline), &space);
+    flush_own();
+    *was_ready = call_pass(&call) > 0;
+    return time_until(wait->deadline);
+}
+
 long waiting_run(struct wait *wait) {
-    long result = CALL_RESTART;
-    bool in_time = true;
-    bool watching = watch_all(wait);
-    for (bool is_last = !watching; !is_last;) {
-        if (waiting_news(wait) == wait->news)
-            in_time = carrier_block(wait->deadline);
-        else if (wait->deadline != FOREVER)
-            in_time = clock_now() < wait->deadline;
-        is_last = !in_time || !own_carrier;
-        wait->news = waiting_news(wait);
-        result = wait->keeps_file ? attempt_with_file(wait, is_last) : attempt_despite_signal(wait);
-        is_last |= result != NOT_YET;
-    }
-    if (!wait->keeps_file || !watching)
+    if (!watch_all(wait)) {
         unwatch_all(wait);
-    wait->kept_file = own_thread->kept_file;
-    own_thread->kept_file = -1;
-    /* The last two are a kick's doing. */
-    if ((result == NOT_YET && in_time) || result == CALL_RESTART || result == -EINTR) {
         carrier_go_home(COUNTER_home_for_wait);
-        return NOW_AT_HOME;
+        if (!wait->goes_on_at_home)
+            return NOW_AT_HOME;
+        own_thread->kept_file = descriptor_hide_copy(wait->watched->fd, 0);
     }
+    long result = NOT_YET;
+    bool was_ready = false;
+    for (bool in_time = true; result == NOT_YET && in_time;) {
+        size_t before = wait->progress;
+        in_time = own_carrier ? await_on_carrier(wait) : await_at_home(wait, &was_ready);
+        wait->news = waiting_news(wait);
+        result = wait->keeps_file ? attempt_with_file(wait) : attempt_despite_signal(wait);
+        was_ready &= wait->progress == before;
+        /* These are a kick's doing. */
+        if (UNLIKELY(result == CALL_RESTART || result == -EINTR)) {
+            carrier_go_home(COUNTER_home_for_wait);
+            result = NOT_YET;
+        }
+        if (result == NOT_YET && in_time && !own_carrier &&
+            (parking.signal || !wait->goes_on_at_home))
+            result = NOW_AT_HOME;
+    }
+    if (result == NOW_AT_HOME)
+        carrier_go_home(COUNTER_home_for_wait);
+    if (!wait->keeps_file || result < 0)
+        unwatch_all(wait);
     return result;
 }
 
+int waiting_file(int fd) {
+    int kept = LOAD(own_thread->kept_file);
+    return kept < 0 ? fd : kept;
+}
+
 /* To fuse, a hidden descriptor is not open. */
-long waiting_pass(const struct wait *wait, const struct call *call) {
-    if (wait->kept_file < 0)
+long waiting_pass(const struct call *call) {
+    if (LIKELY(own_thread->kept_file < 0))
         return fuse_call(call);
     struct call redirected = *call;
-    redirected.arg[0] = wait->kept_file;
+    redirected.arg[0] = own_thread->kept_file;
     return call_pass(&redirected);
 }
 
-long waiting_poll(const struct wait *wait) {
-    struct pollfd watched = *wait->watched;
-    struct timespec space;
-    struct call call = {SYS_ppoll, {(long)&watched, 1}};
-    timeout_set(&call, time_until(wait->deadline), &space);
-    if (wait->kept_file >= 0)
-        watched.fd = wait->kept_file;
-    long ready = wait->kept_file < 0 ? fuse_call(&call) : call_pass(&call);
-    return ready > 0 ? watched.revents : ready;
-}
-
-void waiting_end(const struct wait *wait) {
-    if (wait->kept_file >= 0 && descriptor_kind(wait->kept_file) == KIND_HIDDEN)
-        descriptor_close_own(wait->kept_file);
+void waiting_end(void) {
+    if (UNLIKELY(own_thread->kept_file >= 0))
+        thread_drop_file(own_thread);
 }
 
 static void dismiss(struct thread **place, int fd) {
     struct thread *waiter = *place;
     if (!waiter)
         return;
-    if (waiter->keeps_file)
-        waiter->kept_file = descriptor_hide_copy(fd, 0);
+    /* With no number to spare, its call fails as if it had come after the close. */
+    if (waiter->keeps_file) {
+        int copy = descriptor_hide_copy(fd, 0);
+        STORE(waiter->kept_file, copy < 0 ? INT32_MAX : copy);
+    }
     STORE(*place, NULL);
     thread_summon(waiter, COUNTER_home_for_wait);
 }
@@ -167,6 +200,7 @@ void waiting_before_close(int fd) {
     dismiss(&readiness->reader, fd);
     dismiss(&readiness->writer, fd);
     forget(readiness);
+    STORE(readiness->closes, readiness->closes + 1);
     STORE(readiness->in_use, false);
     lock_release(&readiness->lock);
 }

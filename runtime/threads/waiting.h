@@ -22,16 +22,20 @@ struct wait {
     long deadline;
     uint64_t news;   /* waiting_news from before the last attempt */
     bool keeps_file; /* one descriptor, whose file the kernel would keep across a close */
-    int kept_file;   /* then afterwards a hidden copy of it, or -1 */
 
-    /* Makes the call without blocking. Gives NOT_YET if it would. */
+    /* With `keeps_file`: no one call could finish it, so the attempts go on at home. */
+    bool goes_on_at_home;
+
+    size_t progress; /* bytes that the attempts have moved */
+
+    /* Makes the call without blocking. Gives NOT_YET if it would, or NOW_AT_HOME to give up. */
     long (*attempt)(struct wait *wait);
     const struct call *call;
 };
 
 /* Results of the wait, that no call has. */
 #define NOT_YET (-513)     /* the deadline has passed */
-#define NOW_AT_HOME (-514) /* the rest must be done there */
+#define NOW_AT_HOME (-514) /* the rest must be done there, or a signal is parked */
 
 /* Changes when any of the descriptors has news. */
 uint64_t waiting_news(const struct wait *wait);
@@ -39,14 +43,15 @@ uint64_t waiting_news(const struct wait *wait);
 /* Attempts the call whenever that may be worth while. */
 long waiting_run(struct wait *wait);
 
-/* At home: makes a call whose first argument is the wait's one descriptor. */
-long waiting_pass(const struct wait *wait, const struct call *call);
+/* In an attempt, or after the wait: makes a call whose first argument is the one descriptor, on the
+ * same file even if that has been closed. */
+long waiting_pass(const struct call *call);
 
-/* At home: waits for that descriptor. Gives its events, 0 at the deadline, or an error. */
-long waiting_poll(const struct wait *wait);
+/* The number that leads to that file. */
+int waiting_file(int fd);
 
 /* After the last of those. */
-void waiting_end(const struct wait *wait);
+void waiting_end(void);
 
 /* Around a call that closes the descriptor. It may go home. */
 void waiting_before_close(int fd);

@@ -21,6 +21,10 @@ static bool bell_refused;
 static const void *bell_owner; /* stays when its thread has ended */
 static unsigned collects_by_others;
 
+/* Closing a ring interrupts the threads that have used it. Only a carrier does not mind. */
+static bool owner_is_carrier;
+static struct bell disused_bell;
+
 /* Only the kernel thread that has opened the bell can reset it. */
 static const void *kernel_thread(void) {
     return own_carrier ? (const void *)own_carrier : &own_carrier;
@@ -29,7 +33,11 @@ static const void *kernel_thread(void) {
 static void open_bell(void) {
     if (bell_refused || settings.engine == ENGINE_DIRECT || process_has_filter)
         return;
-    bell_close(&bell);
+    if (owner_is_carrier)
+        bell_close(&bell);
+    else
+        disused_bell = bell;
+    owner_is_carrier = own_carrier;
     bell_refused = !bell_open(&bell, poller);
     bell_owner = kernel_thread();
 }
@@ -100,6 +108,7 @@ void notifier_close_all(void) {
     bell_refused |= bell.ring != NULL;
     notifier_close();
     bell_close(&bell);
+    bell_close(&disused_bell);
     close_hidden(&poller);
 }
 
@@ -107,7 +116,7 @@ void notifier_forked(void) {
     close_hidden(&mounts);
     close_hidden(&inotify);
     notifier_close_all();
-    bell_refused = false;
+    bell_refused = owner_is_carrier = false;
     bell_owner = NULL;
     most_watches = -1;
 }

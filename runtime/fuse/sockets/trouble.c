@@ -146,6 +146,13 @@ int trouble_take_error(struct connection *connection, int fd) {
     return error;
 }
 
+void trouble_put_back(struct connection *connection, int fd, int error) {
+    struct executor *owner = connection_lock(connection);
+    keep_error(connection, fd, error);
+    update_mark(connection, fd);
+    lock_release(&owner->lock);
+}
+
 int trouble_backlog_bytes(const struct connection *connection) {
     const struct backlog *backlog = connection->backlog;
     return backlog ? (int)(backlog->length - backlog->sent) : 0;

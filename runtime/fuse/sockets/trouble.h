@@ -21,6 +21,9 @@ void trouble_begin(const struct entry *entry, const char *bytes, long result);
 /* With the lock: the kept error, which is then forgotten; or 0. */
 int trouble_take_error(struct connection *connection, int fd);
 
+/* Keeps an error that a send of Ferry's own has used up. */
+void trouble_put_back(struct connection *connection, int fd, int error);
+
 /* With the lock: sends what it can of the backlog. True if none is left. */
 bool trouble_drain(struct connection *connection, int fd);
 

@@ -3,13 +3,14 @@
 #include "calls/timeouts.h"
 #include "fuse/files/paths.h"
 #include "fuse/sockets/connections.h"
+#include "threads/thread.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-bool uses_signal_descriptors;
-bool uses_receive_marks;
+bool uses_delicate_descriptors;
+bool uses_odd_options;
 bool uses_lingering;
 
 static enum descriptor_class socket_class(int fd) {
@@ -30,7 +31,7 @@ static enum descriptor_class ask_class(int fd) {
     if (S_ISREG(status.st_mode) && paths_is_local(fd))
         return CLASS_FILE;
     /* eventfd, timerfd and their kind have no type. */
-    return (status.st_mode & S_IFMT) || LOAD(uses_signal_descriptors) ? CLASS_OTHER : CLASS_PIPE;
+    return (status.st_mode & S_IFMT) || LOAD(uses_delicate_descriptors) ? CLASS_OTHER : CLASS_PIPE;
 }
 
 enum descriptor_class class_of(int fd) {
@@ -88,9 +89,31 @@ void classes_note_option(const struct call *call) {
         return;
     if (entry)
         STORE(entry->readiness.knows_timeouts, false);
-    if ((int)call->arg[2] == SO_RCVLOWAT)
-        STORE(uses_receive_marks, true);
+    long seconds = 0;
+    if ((int)call->arg[2] == SO_RCVLOWAT ||
+        (((int)call->arg[2] == SO_RCVTIMEO || (int)call->arg[2] == SO_SNDTIMEO) &&
+         FETCH(seconds, call->arg[3]) && seconds < 0))
+        STORE(uses_odd_options, true);
     if ((int)call->arg[2] == SO_LINGER && FETCH(linger, call->arg[3]) && linger.l_onoff &&
         linger.l_linger)
         STORE(uses_lingering, true);
+}
+
+/* A poll of the set would poll the file too, which in /proc can use its event up. */
+void classes_note_registration(const struct call *call) {
+    int fd = (int)call->arg[2];
+    if ((int)call->arg[1] == EPOLL_CTL_ADD && class_of(fd) == CLASS_OTHER)
+        classes_note_delicate();
+}
+
+void classes_note_delicate(void) {
+    if (!__atomic_exchange_n(&uses_delicate_descriptors, true, __ATOMIC_SEQ_CST))
+        threads_summon_all(COUNTER_home_for_wait);
+}
+
+/* A read stops short at the mark, and the poller may never see that there was one. */
+void classes_note_urgent(int fd) {
+    struct descriptor *entry = descriptor_find(fd);
+    if (entry)
+        STORE(entry->readiness.eventful, true);
 }

@@ -5,9 +5,11 @@
 #include "process/descriptors.h"
 
 /* Set once the program has done such a thing, since it is rare and hard to follow. */
-extern bool uses_signal_descriptors; /* whose contents depend on the thread that asks */
-extern bool uses_receive_marks;      /* SO_RCVLOWAT */
-extern bool uses_lingering;          /* so that a close may wait */
+extern bool uses_delicate_descriptors; /* that show each thread its own, or that a poll uses up */
+extern bool uses_odd_options;          /* SO_RCVLOWAT, or a negative time-out */
+extern bool uses_lingering;            /* so that a close may wait */
+
+void classes_note_delicate(void);
 
 enum descriptor_class class_of(int fd);
 
@@ -19,8 +21,10 @@ bool is_nonblocking(int fd);
 /* SO_RCVTIMEO or SO_SNDTIMEO of a socket that has a class. */
 long socket_timeout(int fd, bool sending);
 
-/* After a setsockopt, on any thread. */
+/* On any thread: after a setsockopt or an epoll_ctl, and before a receive of urgent data. */
 void classes_note_option(const struct call *call);
+void classes_note_registration(const struct call *call);
+void classes_note_urgent(int fd);
 
 /* Notes that there is no input, as of `news` from before the call that has shown it. */
 static inline void note_quiet(struct readiness *readiness, uint64_t news) {

@@ -79,7 +79,7 @@ static enum placement of_special(const struct call *call) {
     case SYS_ioctl:
         return anywhere_if(command == FIONBIO || command == FIONREAD || command == SIOCOUTQ);
     case SYS_epoll_ctl:
-        return anywhere_if(!LOAD(uses_signal_descriptors) || connection_of((int)call->arg[2]));
+        return anywhere_if(!LOAD(uses_delicate_descriptors) || connection_of((int)call->arg[2]));
     default:
         return PLACE_HOME;
     }

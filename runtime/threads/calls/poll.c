@@ -100,34 +100,38 @@ static long attempt(struct wait *wait) {
     struct call look = *wait->call;
     struct timespec space;
     timeout_set(&look, 0, &space);
-    long ready = fuse_call(&look);
+    long ready = waiting_pass(&look);
     if (ready == 0)
         refill_sets(wait);
     return ready ? ready : NOT_YET;
+}
+
+static bool can_be_watched(const struct wait *wait) {
+    for (unsigned i = 0; i < wait->count; i++)
+        if (LOAD(uses_delicate_descriptors) || class_of(wait->watched[i].fd) == CLASS_OTHER)
+            return false;
+    return true;
 }
 
 static long finish(const struct wait *wait, long timeout) {
     struct call rest = *wait->call;
     struct timespec space;
     timeout_set(&rest, timeout, &space);
-    long result = waiting_pass(wait, &rest);
-    waiting_end(wait);
-    return as_interrupted(result, false);
+    return as_interrupted(waiting_pass(&rest), false);
 }
 
 long carried_poll(const struct call *call) {
-    struct polling polling = {{.call = call, .attempt = attempt, .kept_file = -1},
-                              LOAD(poller_round)};
+    struct polling polling = {{.call = call, .attempt = attempt}, LOAD(poller_round)};
     struct wait *wait = &polling.wait;
     long timeout = timeout_of(call);
     if (timeout == BAD_TIME || call_mask_address(call))
         return NOT_CARRIED;
-    if (timeout == 0 && !LOAD(uses_signal_descriptors))
+    if (timeout == 0 && !LOAD(uses_delicate_descriptors))
         return fuse_call(call);
     if (timeout == 0 || !list_watched(call, wait))
         return NOT_CARRIED;
     const struct readiness *lone = lone_input(wait);
-    if (!lone && wait->count && LOAD(uses_signal_descriptors))
+    if (!lone && !can_be_watched(wait))
         return NOT_CARRIED;
 
     wait->deadline = deadline_after(timeout);
@@ -141,6 +145,7 @@ long carried_poll(const struct call *call) {
         result = finish(wait, time_until(wait->deadline));
     else if (result == NOT_YET)
         result = call_is_select(call) ? finish(wait, 0) : 0;
+    waiting_end();
     if (!timeout_is_milliseconds(call) && result != CALL_RESTART)
         timeout_report(call, time_until(wait->deadline));
     return result;
