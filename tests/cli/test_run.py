@@ -38,6 +38,11 @@ def test_options_become_variables(ferry, tmp_path):
     assert (tmp_path / "log").exists()
 
 
+def test_thread_options_become_variables(ferry):
+    launcher = ferry.run("--threads", "--carriers", "256")
+    assert call(*launcher, "printenv", "FERRY_THREADS", "FERRY_CARRIERS").stdout == "1\n256\n"
+
+
 def test_log_variable_is_made_absolute_and_appended_to(ferry, tmp_path):
     (tmp_path / "log").write_text("earlier\n")
     result = call(
@@ -73,6 +78,10 @@ def test_preload_is_added_once(ferry, before, after):
         (["run", "--engine", "--", "true"], 2, "--engine"),
         (["run", "--engine", "steam\n", "true"], 2, "--engine is 'steam\\x0a'"),
         (["run", "--disable", "join,all", "true"], 2, "join cork"),
+        *(
+            (["run", "--threads", f"--carriers={count}", "true"], 2, "a number from 1 to 256")
+            for count in ["0", "257", "-1", "two", "2x", "1.5", str(2**64 + 1)]
+        ),
         (["run", "--log", "/no/folder/log", "echo"], 1, "/no/folder/log"),
         (["run", "no-such-program"], 127, "no-such-program"),
         (["run", "./no-such-program"], 127, "no-such-program"),

@@ -10,7 +10,7 @@ import itertools
 import os
 
 import pytest
-from support.driver import DEFAULT, EAGER, FAULTY, NATIVE, run_scenario
+from support.driver import BORROWED, DEFAULT, EAGER, FAULTY, NATIVE, run_scenario
 
 
 def chosen_seeds():
@@ -45,7 +45,7 @@ def run_and_compare(ferry, calls, setup, seed):
 pytestmark = pytest.mark.parametrize("seed", chosen_seeds())
 
 # Native against native is the control: it shows that a trace depends on the seed alone.
-SETUPS = [NATIVE, *EAGER, *DEFAULT]
+SETUPS = [NATIVE, *EAGER, *DEFAULT, *BORROWED]
 
 
 @pytest.mark.parametrize("setup", [*SETUPS, *FAULTY], ids=str)

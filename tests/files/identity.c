@@ -1,14 +1,13 @@
 /* What the server could look up as root, it cannot once it has given that up. */
 #include "files/page.h"
 #include "support/filter.h"
+#include "support/tasks.h"
 #include "support/threads.h"
 
 #include <grp.h>
 #include <linux/capability.h>
 #include <sys/fsuid.h>
 #include <sys/syscall.h>
-
-#define NOBODY 65534
 #define STRANGER 12345
 
 /* They are a stranger's, so that root needs its capabilities for them. */

@@ -30,8 +30,10 @@ def test_natively(ferry, case):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_under_ferry(ferry, case):
-    command = [*ferry.run(), ferry.program("gate-cases"), case]
+@pytest.mark.parametrize("borrowed", [False, True], ids=["at_home", "borrowed"])
+def test_under_ferry(ferry, case, borrowed):
+    launcher = ["env", "FERRY_TEST_BORROW=1", *ferry.run("--threads")] if borrowed else ferry.run()
+    command = [*launcher, ferry.program("gate-cases"), case]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout.readline() == b"passed\n"
@@ -40,6 +42,7 @@ def test_under_ferry(ferry, case):
             process.kill()
 
     assert stat["processes"][0]["reason"] == REASONS.get(case)
+    assert (stat["totals"]["thread_switches"] > 0) == borrowed
     if case.startswith("site_"):
         assert stat["totals"]["calls"] > MANY
     if case in TRAPPED:

@@ -4,39 +4,19 @@
 #include "support/filter.h"
 #include "support/records.h"
 #include "support/sockets.h"
+#include "support/tasks.h"
 #include "support/threads.h"
 #include "support/warm_up.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define NOBODY 65534
 #define SECRET_SIZE 100
-
-static void expect_no_task_with_other_uid(void) {
-    char expected[64];
-    snprintf(expected, sizeof expected, "Uid:\t%d\t%d\t%d\t%d\n", NOBODY, NOBODY, NOBODY, NOBODY);
-    glob_t tasks;
-    CHECK_EQUAL(glob("/proc/self/task/*/status", 0, NULL, &tasks), 0);
-    for (size_t i = 0; i < tasks.gl_pathc; i++) {
-        char status[4096] = "";
-        int file = open(tasks.gl_pathv[i], O_RDONLY);
-        if (file < 0) /* it has just ended */
-            continue;
-        if (read(file, status, sizeof status - 1) > 0 && !strstr(status, expected))
-            FAIL("a task keeps its privilege:\n%s", status);
-        MUST(close(file));
-    }
-    globfree(&tasks);
-}
 
 /* glibc's setuid tells every thread that it knows of. The bare call changes only the caller. */
 static void drop_root_while_serving(struct stage *stage) {

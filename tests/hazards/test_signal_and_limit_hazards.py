@@ -1,6 +1,7 @@
 """Signals, privilege and limits."""
 
 import pytest
+from support.driver import EAGER, NATIVE
 
 
 @pytest.mark.parametrize(
@@ -55,5 +56,7 @@ def test_many_event_loops_with_little_locked_memory(hazard):
     hazard("many_event_loops", outside=["prlimit", "--memlock=65536"])
 
 
+# Carriers outlast the load by a moment. tests/threads looks at the time after that.
+@pytest.mark.parametrize("setup", [NATIVE, *EAGER], ids=str)
 def test_idle_server_uses_no_cpu_and_no_iowait(hazard):
     hazard("idle")

@@ -1,7 +1,7 @@
 """Streams. These run with default settings too, where history decides what is held."""
 
 import pytest
-from support.driver import DEFAULT, EAGER, FAULTY, NATIVE
+from support.driver import BORROWED, DEFAULT, EAGER, FAULTY, NATIVE
 
 WAITERS = ["poll", "select", "epoll", "edge_epoll"]
 STREAMS_UNDER_PRESSURE = [
@@ -15,7 +15,7 @@ STREAMS_UNDER_PRESSURE = [
 ]
 
 
-@pytest.fixture(params=[NATIVE, *EAGER, *DEFAULT], ids=str)
+@pytest.fixture(params=[NATIVE, *EAGER, *DEFAULT, BORROWED[0]], ids=str)
 def setup(request):
     return request.param
 

@@ -6,6 +6,7 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
+from support.debugger import gdb
 
 from bench.content import SMALL_PAGE
 from bench.kernel_entries import kernel_entries_per_request
@@ -16,18 +17,6 @@ from bench.traffic import files
 
 TRAFFIC = files(SMALL_PAGE)
 needs_perf_events = pytest.mark.skipif(os.geteuid() != 0, reason="Debian keeps perf for root")
-
-
-def gdb(commands, *target):
-    steps = [word for command in commands for word in ("-ex", command)]
-    command = ["gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", *steps, *target]
-    return subprocess.run(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ).stdout
 
 
 def test_gdb_attaches_and_unwinds_through_a_blocked_call(serve):

@@ -3,11 +3,16 @@
 
 #include "support/check.h"
 
+#include <time.h>
+
 /* How long anything may take that should take no time, even on an overloaded machine. */
 #define PATIENCE_MS 20000
 
 /* Makes no system call. */
 long now_ms(void);
+
+long read_clock_us(clockid_t clock);
+struct timespec timespec_of_us(long microseconds);
 
 /* To Ferry, each of these is a wait. */
 void pause_us(long microseconds);

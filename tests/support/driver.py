@@ -17,7 +17,7 @@ from support.file_systems import reports_changes
 
 ENGINES = ("direct", "ring")
 TIME_LIMIT_S = 90
-CHECKPOINT, END = b"c", b"e"
+CHECKPOINT, VISIT, END = b"c", b"v", b"e"
 
 # With the usual limit, any descriptor of Ferry's own is among those that a scenario closes.
 USUAL_DESCRIPTOR_LIMIT = ["prlimit", "--nofile=1024:1024"]
@@ -30,18 +30,31 @@ class Setup:
     engine: str | None = None
     eager: bool = True
     fault_seed: int = 0
+    carriers: int = 0  # if not 0, it runs with --threads
 
     def __str__(self):
         if not self.engine:
             return "native"
         if self.fault_seed:
             return f"{self.engine}-faults"
+        if self.carriers:
+            return f"{self.engine}-{'borrowed' if self.eager else 'threads'}-{self.carriers}"
         return f"{self.engine}-{'eager' if self.eager else 'default'}"
+
+    @property
+    def borrows_all(self):
+        return self.eager and self.carriers > 0
+
+    def options(self):
+        threads = ["--threads", "--carriers", str(self.carriers)] if self.carriers else []
+        return ["--engine", self.engine, *threads]
 
     def environment(self):
         variables = {k: v for k, v in os.environ.items() if not k.startswith("FERRY_")}
         if self.engine and self.eager:
             variables["FERRY_TEST_EAGER"] = "1"
+        if self.borrows_all:
+            variables["FERRY_TEST_BORROW"] = "1"
         if self.fault_seed:
             variables["FERRY_TEST_FAULTS"] = str(self.fault_seed)
         return variables
@@ -51,6 +64,7 @@ NATIVE = Setup()
 EAGER = [Setup(engine) for engine in ENGINES]
 DEFAULT = [Setup(engine, eager=False) for engine in ENGINES]
 FAULTY = [Setup(engine, fault_seed=1) for engine in ENGINES]
+BORROWED = [Setup("direct", carriers=1), Setup("ring", carriers=2)]
 
 
 @dataclass
@@ -117,7 +131,7 @@ class ScenarioError(Exception):
     pass
 
 
-def follow(ferry, server, peer, outcome):
+def follow(ferry, server, peer, outcome, visits):
     """Answers the server's stops until its last."""
     deadline = time.monotonic() + TIME_LIMIT_S
     stop = None
@@ -131,13 +145,15 @@ def follow(ferry, server, peer, outcome):
         if not select.select([server.stdout], [], [], 0.1)[0]:
             continue
         stop = server.stdout.read(1)
-        if stop not in (CHECKPOINT, END):
+        if stop not in (CHECKPOINT, VISIT, END):
             raise ScenarioError(f"the server ended early, with status {server.wait(TIME_LIMIT_S)}")
+        if stop == VISIT:
+            next(visits)(server.pid)
         if stop == END:
             if peer.wait(TIME_LIMIT_S):
                 raise ScenarioError(f"the peer ended with status {peer.returncode}")
             outcome.mappings = Path(f"/proc/{server.pid}/maps").read_text()
-        if outcome.setup.engine:
+        if outcome.setup.engine and stop != VISIT:
             outcome.stats.append(ferry.stat(server.pid))
         server.stdin.write(stop)
     if server.wait(TIME_LIMIT_S):
@@ -156,9 +172,13 @@ def run_scenario(
     inside=(),
     variables=None,
     script=(),
+    visits=(),
 ):
-    """`outside` and `inside` go around `ferry run OPTIONS --`; `script` is for the peer."""
-    launcher = ferry.run("--engine", setup.engine, *options) if setup.engine else []
+    """`outside` and `inside` go around `ferry run OPTIONS --`; `script` is for the peer.
+
+    At each of the server's await_visit calls, the next of `visits` is called with its pid.
+    """
+    launcher = ferry.run(*setup.options(), *options) if setup.engine else []
     path = ferry.program(program)
     outcome = Outcome(setup)
     with (
@@ -182,7 +202,7 @@ def run_scenario(
         ):
             problem = None
             try:
-                follow(ferry, server, peer, outcome)
+                follow(ferry, server, peer, outcome, iter(visits))
             except (ScenarioError, subprocess.TimeoutExpired) as error:
                 problem = error
         if (trace := Path(folder, "trace")).exists():
@@ -191,4 +211,6 @@ def run_scenario(
             log.seek(0)
             last_steps = "\n".join(outcome.trace.splitlines()[-40:])
             pytest.fail(f"{name}: {problem}\n{log.read()}{last_steps}", pytrace=False)
+    if setup.borrows_all:
+        assert outcome.total("thread_switches") > 0, f"nothing was borrowed: {outcome.summary()}"
     return outcome

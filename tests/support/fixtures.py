@@ -1,10 +1,10 @@
-"""Fixtures that run a scenario natively and on both engines, as root and not."""
+"""Fixtures that run a scenario natively, on both engines and on carriers, as root and not."""
 
 import pytest
-from support.driver import EAGER, NATIVE
+from support.driver import BORROWED, EAGER, NATIVE
 
 
-@pytest.fixture(params=[NATIVE, *EAGER], ids=str)
+@pytest.fixture(params=[NATIVE, *EAGER, BORROWED[-1]], ids=str)
 def setup(request):
     return request.param
 

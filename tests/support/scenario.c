@@ -39,6 +39,10 @@ void checkpoint(void) {
         stop_for_driver("c");
 }
 
+void await_visit(void) {
+    stop_for_driver("v");
+}
+
 void expect_child_end(pid_t child, int killed_by) {
     int status = -1;
     MUST(waitpid(child, &status, 0));

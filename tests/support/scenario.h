@@ -47,6 +47,9 @@ void scenario_register(struct scenario *scenario);
 /* Lets the driver read Ferry's counters, so that it can tell what was held before and after. */
 void checkpoint(void);
 
+/* Lets the test act on the live process, whose other threads go on meanwhile. */
+void await_visit(void);
+
 /* Waits for a child, which must die of the signal, or exit with 0 if that is 0. */
 void expect_child_end(pid_t child, int killed_by);
 

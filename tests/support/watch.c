@@ -1,6 +1,6 @@
 #include "support/watch.h"
 
-#include "support/check.h"
+#include "support/clock.h"
 
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -23,13 +23,9 @@ void watch_close(const struct watch *watch) {
         MUST(close(watch->epoll));
 }
 
-static struct timespec timespec_of(long milliseconds) {
-    return (struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000};
-}
-
 static int wait_by_poll(const struct watch *watch, int timeout_ms) {
     struct pollfd entry = {.fd = watch->descriptor, .events = (short)watch->events};
-    struct timespec timeout = timespec_of(timeout_ms);
+    struct timespec timeout = timespec_of_us(timeout_ms * 1000L);
     int ready = watch->mask ? ppoll(&entry, 1, &timeout, watch->mask) : poll(&entry, 1, timeout_ms);
     if (ready < 0)
         return -1;
@@ -46,7 +42,7 @@ static int wait_by_select(const struct watch *watch, int timeout_ms) {
         FD_SET(watch->descriptor, &readable);
     if (watch->events & POLLOUT)
         FD_SET(watch->descriptor, &writable);
-    struct timespec timeout = timespec_of(timeout_ms);
+    struct timespec timeout = timespec_of_us(timeout_ms * 1000L);
     struct timeval coarse = {timeout.tv_sec, timeout.tv_nsec / 1000};
     int limit = watch->descriptor + 1;
     int ready = watch->mask ? pselect(limit, &readable, &writable, NULL, &timeout, watch->mask)

@@ -1,0 +1,54 @@
+"""Threads that a real load has put on carriers, with default settings too."""
+
+import pytest
+from support.driver import BORROWED, NATIVE
+from thread_support import BY_LOAD, await_end_of_carriers, scenarios, setups
+
+pytestmark = setups(NATIVE, *BORROWED, *BY_LOAD)
+
+
+@scenarios(
+    load_blocks_and_throws="sleeps_carried futex_waits_carried polls_carried",
+    load_is_signalled="home_for_signal",
+    load_goes_on_past_a_cancellation="home_for_signal",
+    load_goes_on_past_a_computation="home_for_computing",
+    load_starts_children="home_for_call",
+    one_thread_has_its_own_folder="",
+    filter_reaches_every_task="",
+    filter_makes_ferry_leave="",
+)
+def test_while_serving(crowd, name, counters):
+    crowd(name, *counters)
+
+
+def test_replies_of_several_threads_are_grouped(crowd, setup):
+    outcome = crowd("load_is_served")
+    outcome.expect_engine(setup.engine)
+    if setup.engine:
+        assert outcome.total("sends_grouped") > 1000  # the warm-up alone groups up to 300
+
+
+def test_look_ups_are_shared(crowd):
+    crowd("load_reads_a_file").expect_files_counted("opens_saved", "stats_saved")
+
+
+@pytest.mark.parametrize("drop", ["sets_its_file_user", "sets_its_user", "drops_capabilities"])
+def test_thread_without_privilege_stays_at_home(crowd, await_carrying, drop):
+    crowd(f"one_thread_{drop}", "declined_identity", user="root", visits=[await_carrying])
+
+
+def test_filter_of_one_thread_holds(crowd):
+    crowd("one_thread_installs_a_filter", user="root", visits=[lambda pid: None])
+
+
+def test_carriers_come_back_without_root(crowd, await_carrying):
+    crowd("setuid_reaches_every_task", user="root", visits=[await_carrying])
+
+
+def test_inherited_filter_leaves_the_direct_engine(ferry, crowd):
+    outside = [ferry.program("refuse"), "io_uring", "kill"]
+    crowd("load_is_served", outside=outside).expect_engine("direct")
+
+
+def test_idle_process_has_no_carriers_and_uses_no_cpu(crowd, await_carrying):
+    crowd("load_pauses", visits=[await_end_of_carriers, await_carrying])
