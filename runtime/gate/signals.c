@@ -8,6 +8,7 @@
 #include "gate/spare_stack.h"
 #include "process/process.h"
 #include "threads/carrier.h"
+#include "threads/home.h"
 
 /* A signal is parked for moments, so a few places nearly always serve. */
 #define PARKING_PLACES 16
@@ -174,7 +175,7 @@ static void receive_on_carrier(struct signal_frame *frame) {
         take_default_action(frame);
     }
     /* It was sent to the process, and the kernel chose a thread that cannot block it. */
-    if (!caused && info->si_signo != KICK_SIGNAL)
+    if (!caused && !home_has_kicked(info))
         SYS(tgkill, control.pid, control.pid, info->si_signo);
     if (!own_thread || (!caused && !LOAD(own_thread->summons)))
         return;

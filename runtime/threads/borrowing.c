@@ -61,7 +61,7 @@ void borrowing_thread_ends(bool is_last) {
 
 void borrowing_forked(void) {
     threads_forked();
-    futexes_forked();
+
     crew_forked();
     cpu_time_forked();
     policy_start();

@@ -24,11 +24,7 @@ static struct bucket *table;
 
 bool futexes_start(void) {
     table = pages_map(TABLE_BYTES);
-    return table;
-}
-
-void futexes_forked(void) {
-    SYS(madvise, table, TABLE_BYTES, MADV_DONTNEED);
+    return table && !SYS(madvise, table, TABLE_BYTES, MADV_WIPEONFORK);
 }
 
 static struct bucket *bucket_of(long address) {
@@ -51,7 +47,8 @@ static void unlink_waiter(struct bucket *bucket, struct thread *thread) {
     *(thread->futex_next ? &thread->futex_next->futex_previous : &bucket->last) =
         thread->futex_previous;
     STORE(bucket->carried, bucket->carried - 1);
-    STORE(thread->futex, NULL);
+    /* Before the waker reads its state. */
+    __atomic_store_n(&thread->futex, NULL, __ATOMIC_SEQ_CST);
 }
 
 /* A waiter is counted before it reads the word, and a waker has written the word before it reads

@@ -8,9 +8,8 @@
 
 #include <linux/futex.h>
 
-/* False if memory is short. */
+/* False if memory is short. A forked child starts with an empty table. */
 bool futexes_start(void);
-void futexes_forked(void);
 
 static inline int futex_command(const struct call *call) {
     return (int)call->arg[1] & FUTEX_CMD_MASK;

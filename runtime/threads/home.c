@@ -39,19 +39,32 @@ static void sleep_until(struct thread *thread, int doorbell, long alarm, void *c
     arch_syscall_unless(unless, SYS_futex, arguments);
 }
 
+/* A real-time signal needs a place in the user's queue. The other can do without. */
+static void kick(int carrier) {
+    if (arch_syscall(SYS_tgkill, control.pid, carrier, KICK_SIGNAL, 0, 0, 0) == -EAGAIN)
+        arch_syscall(SYS_tgkill, control.pid, carrier, SIGBUS, 0, 0, 0);
+}
+
+bool home_has_kicked(const siginfo_t *info) {
+    bool lost_details = info->si_code == SI_USER && !info->si_pid;
+    return info->si_signo == KICK_SIGNAL ||
+           (info->si_signo == SIGBUS && (info->si_code == SI_TKILL || lost_details));
+}
+
 /* A thread in a queue is sent home by whoever takes it out. A kick does nothing in the gate, so it
- * is repeated. */
-static void fetch(struct thread *thread, int doorbell) {
+ * is repeated; ever more slowly, as kicks pile up for a carrier that is stuck. */
+static void fetch(struct thread *thread, int doorbell, long *pause) {
     static void *const never;
     if (thread_moves(thread, BLOCKED, AT_HOME))
         return;
     int state = LOAD(thread->state);
-    if (state == READY)
+    if (state == READY) {
         sleep_until(thread, doorbell, FOREVER, &never);
-    if (state != RUNNING && state != NOTIFIED)
-        return;
-    arch_syscall(SYS_tgkill, control.pid, LOAD(thread->carrier_id), KICK_SIGNAL, 0, 0, 0);
-    sleep_until(thread, doorbell, clock_now() + KICK_AGAIN_NS, &never);
+    } else if (state == RUNNING || state == NOTIFIED) {
+        kick(LOAD(thread->carrier_id));
+        sleep_until(thread, doorbell, clock_now() + *pause, &never);
+        *pause = SMALLER(*pause + *pause / 2, SECOND);
+    }
 }
 
 static void keep_time(struct thread *thread, int doorbell) {
@@ -69,14 +82,14 @@ static void keep_time(struct thread *thread, int doorbell) {
 }
 
 static void wait_for_return(struct thread *thread) {
-    for (;;) {
+    for (long pause = KICK_AGAIN_NS;;) {
         int doorbell = LOAD(thread->doorbell);
         if (LOAD(thread->state) == AT_HOME)
             return;
         if (LOAD(thread->arrived.signal))
             thread_mark(thread, COUNTER_home_for_signal);
         if (LOAD(thread->summons))
-            fetch(thread, doorbell);
+            fetch(thread, doorbell, &pause);
         else
             keep_time(thread, doorbell);
     }

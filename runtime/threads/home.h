@@ -16,6 +16,9 @@ extern struct home_hooks home_hooks;
  */
 void home_leave(void);
 
+/* Whether a signal that has come to a carrier is from a home that wants its thread back. */
+bool home_has_kicked(const siginfo_t *info);
+
 /* glibc gives a new thread no restartable sequences if its creator seemed to have none. */
 void home_register_sequences(void);
 

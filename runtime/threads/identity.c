@@ -22,7 +22,7 @@ static uint64_t read_scheduling(void) {
     long policy = SYS(sched_getscheduler, 0);
     if (policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE)
         return NO_IDENTITY;
-    uint64_t digest = hash_mix(policy + 1, SYS(getpriority, PRIO_PROCESS, 0));
+    uint64_t digest = hash_mix(hash_mix(~UINT64_C(0), policy), SYS(getpriority, PRIO_PROCESS, 0));
     /* The thread's stack may be small. */
     uint64_t *allowed = (uint64_t *)own_thread->frame_space;
     long size = SYS(sched_getaffinity, 0, LARGEST_SIGNAL_FRAME, allowed);
@@ -49,7 +49,7 @@ static void become_unique(void) {
 }
 
 static void note_credentials(const struct call *call, long result) {
-    history = hash_mix(hash_mix(history, call->number), result);
+    history = hash_mix(hash_mix(~history, call->number), result);
     for (int i = 0; i < 3; i++)
         history = hash_mix(history, call->arg[i]);
     uint32_t group = 0;
@@ -111,6 +111,11 @@ void identity_note(const struct call *call, long result) {
         break;
     case SYS_setpriority:
         note_scheduling((int)call->arg[1]);
+        break;
+    case SYS_ioprio_set:
+        if (result == 0 && call->arg[1] && (int)call->arg[1] != SYS(gettid))
+            crew_refuse("the program sets the I/O priority of other threads");
+        become_unique();
         break;
     case SYS_rseq:
         if (result == 0 && !home_knows_sequences(call->arg[0]))

@@ -18,12 +18,20 @@ static uint32_t serial; /* of the set */
 static bool ringing;
 static int visitors; /* threads at home that are using the two descriptors */
 
+static void outwait_visitors(void) {
+    while (__atomic_load_n(&visitors, __ATOMIC_SEQ_CST))
+        sleep_ns(MILLISECOND / 20);
+}
+
 bool poller_open(void) {
     struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.fd = BELL};
-    ringing = false;
     STORE(serial, serial + 1);
     STORE(set, descriptor_hide(SYS(epoll_create1, EPOLL_CLOEXEC)));
-    STORE(bell, descriptor_hide(SYS(eventfd2, 0, EFD_CLOEXEC | EFD_NONBLOCK)));
+    __atomic_store_n(&bell, descriptor_hide(SYS(eventfd2, 0, EFD_CLOEXEC | EFD_NONBLOCK)),
+                     __ATOMIC_SEQ_CST);
+    /* One that comes too late for the last carriers must not seem to have rung for these. */
+    outwait_visitors();
+    __atomic_store_n(&ringing, false, __ATOMIC_SEQ_CST);
     if (!SYS(epoll_ctl, set, EPOLL_CTL_ADD, bell, &event))
         return true;
     poller_close();
@@ -32,8 +40,7 @@ bool poller_open(void) {
 
 static void close_unvisited(int *place) {
     int fd = __atomic_exchange_n(place, -1, __ATOMIC_SEQ_CST);
-    while (LOAD(visitors))
-        sleep_ns(MILLISECOND / 20);
+    outwait_visitors();
     if (fd >= 0)
         descriptor_close_own(fd);
 }
@@ -57,10 +64,11 @@ void poller_forked(void) {
 /* Each write is an edge, so the count need never be read. */
 void poller_ring(void) {
     const uint64_t one = 1;
-    if (LOAD(ringing) || __atomic_exchange_n(&ringing, true, __ATOMIC_SEQ_CST))
+    if (LOAD(ringing))
         return;
     __atomic_add_fetch(&visitors, 1, __ATOMIC_SEQ_CST);
-    SYS(write, LOAD(bell), &one, sizeof one);
+    if (!__atomic_exchange_n(&ringing, true, __ATOMIC_SEQ_CST))
+        SYS(write, LOAD(bell), &one, sizeof one);
     __atomic_sub_fetch(&visitors, 1, __ATOMIC_RELEASE);
 }
 
