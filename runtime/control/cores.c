@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <limits.h>
+#include <linux/limits.h>
 
 #define MOST_PROCESSORS 8192
 

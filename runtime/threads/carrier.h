@@ -38,24 +38,8 @@ unsigned carriers_start(unsigned count);
 void carriers_end(void);
 void carriers_forked(void);
 
-/* For the watchdog: sleeps until the first time. While every carrier sleeps, until the second. */
-void carriers_watch_until(long if_busy, long if_idle);
-void carriers_rouse_watcher(void);
-
 /* Whether this is the alternate signal stack of a carrier. */
 bool carrier_has_stack(const void *stack);
-
-/* Makes a blocked thread ready. If it has yet to block, it will not. */
-void carrier_wake(struct thread *thread);
-
-/* The same, but true if the caller must then find the thread a place. Takes no lock. */
-bool carrier_unblock(struct thread *thread);
-
-/* Offers a thread in the state READY to any carrier. Takes no lock. */
-void carriers_offer(struct thread *thread);
-
-/* Hands over the threads that have been offered and not taken. */
-void carriers_take_offered(void (*take)(struct thread *));
 
 /* The rest are for a thread on a carrier. Any of them may return at home. */
 

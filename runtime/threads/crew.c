@@ -4,9 +4,9 @@
 #include "process/helper.h"
 #include "process/log.h"
 #include "process/process.h"
-#include "threads/carrier.h"
 #include "threads/clock.h"
 #include "threads/poller.h"
+#include "threads/scheduler.h"
 #include "threads/watchdog.h"
 
 #define REVIEW_NS SECOND
@@ -64,7 +64,7 @@ static void watch(void *unused) {
         }
         if (poor_reviews == POOR_REVIEWS_TO_END)
             break;
-        carriers_watch_until(watchdog_look(now), switches == before ? review : 0);
+        scheduler_watch_until(watchdog_look(now), switches == before ? review : 0);
     }
     wind_down();
 }
@@ -110,7 +110,7 @@ void crew_stop(void) {
         STORE(next_attempt, clock_now() + RETRY_NS);
     STORE(stop_asked, true);
     if (LOAD(watchdog.id))
-        carriers_rouse_watcher();
+        scheduler_rouse_watcher();
     extra_thread_join(&watchdog);
     lock_release(&lock);
 }

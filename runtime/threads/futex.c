@@ -2,8 +2,8 @@
 
 #include "fuse/fuse.h"
 #include "process/process.h"
-#include "threads/carrier.h"
 #include "threads/crew.h"
+#include "threads/scheduler.h"
 #include "threads/waiting.h"
 
 #include <sys/mman.h>
@@ -175,7 +175,7 @@ static bool is_private_wake(const struct call *call) {
 
 long futex_call(const struct call *call) {
     if (is_private_wake(call))
-        return wake(call, carrier_wake);
+        return wake(call, scheduler_wake);
     if (futex_is_private_wait(call))
         return wait(call);
     if (!is_wake(call))

@@ -2,8 +2,8 @@
 
 #include "fuse/sockets/send.h"
 #include "process/process.h"
-#include "threads/carrier.h"
 #include "threads/clock.h"
+#include "threads/scheduler.h"
 
 #include <linux/futex.h>
 #include <sys/rseq.h>
@@ -72,8 +72,8 @@ static void keep_time(struct thread *thread, int doorbell) {
     if (deadline && deadline != FOREVER && deadline <= clock_now() &&
         __atomic_compare_exchange_n(&thread->deadline, &deadline, 0, false, __ATOMIC_SEQ_CST,
                                     __ATOMIC_SEQ_CST)) {
-        if (carrier_unblock(thread))
-            carriers_offer(thread);
+        if (scheduler_unblock(thread))
+            scheduler_offer(thread);
         return;
     }
     __atomic_store_n(&thread->alarm, deadline ? deadline : FOREVER, __ATOMIC_SEQ_CST);
@@ -144,7 +144,7 @@ static void lend(void) {
     bool had_sequences = !change_sequences(RSEQ_FLAG_UNREGISTER);
     COUNT(threads_borrowed);
     __atomic_store_n(&thread->state, READY, __ATOMIC_SEQ_CST);
-    carriers_offer(thread);
+    scheduler_offer(thread);
     wait_for_return(thread);
     take_back(thread);
     if (had_sequences)

@@ -115,6 +115,7 @@ void poller_poll(bool sleeps, void (*wake)(struct thread *)) {
     uint64_t round = __atomic_add_fetch(&poller_round, 1, __ATOMIC_SEQ_CST);
     long count = SYS(epoll_wait, set, events, MOST_EVENTS, sleeps ? -1 : 0);
     for (long i = 0; i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the kernel has filled it in. */
         if (events[i].data.fd == BELL)
             __atomic_store_n(&ringing, false, __ATOMIC_SEQ_CST);
         else

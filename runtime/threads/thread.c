@@ -13,15 +13,22 @@ int threads_away;
 static struct lock lock;
 static struct thread *free_threads;
 
-bool thread_make_own(void) {
-    lock_take(&lock);
-    struct thread *thread = free_threads;
+static struct thread *make_record(void) {
+    struct thread *thread = pages_map(sizeof *thread);
     if (thread) {
-        free_threads = thread->next_free;
-    } else if ((thread = pages_map(sizeof *thread))) {
         thread->next = all_threads;
         STORE(all_threads, thread);
     }
+    return thread;
+}
+
+bool thread_make_own(void) {
+    lock_take(&lock);
+    struct thread *thread = free_threads;
+    if (thread)
+        free_threads = thread->next_free;
+    else
+        thread = make_record();
     lock_release(&lock);
     if (!thread)
         return false;

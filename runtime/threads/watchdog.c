@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "process/process.h"
 #include "threads/calls/cpu_time.h"
-#include "threads/carrier.h"
 #include "threads/clock.h"
 #include "threads/poller.h"
+#include "threads/scheduler.h"
 
 #include <fcntl.h>
 
@@ -71,7 +71,7 @@ static void send_stalled_home(struct thread *thread) {
 }
 
 static void wake_at_home(struct thread *thread) {
-    if (carrier_unblock(thread))
+    if (scheduler_unblock(thread))
         send_stalled_home(thread);
 }
 
@@ -102,7 +102,7 @@ long watchdog_look(long now) {
     }
     if (stalled && stalled == watch_count) {
         poller_poll(false, wake_at_home);
-        carriers_take_offered(send_stalled_home);
+        scheduler_take_offered(send_stalled_home);
     }
     return now + soonest;
 }

@@ -19,15 +19,23 @@ static struct lock pool_lock;
 static struct executor *all_executors;
 static struct executor *free_executors;
 
+static struct executor *make_executor(void) {
+    struct executor *executor = pages_map(sizeof *executor + ARENA_BYTES);
+    if (executor) {
+        executor->next_made = all_executors;
+        STORE(all_executors, executor);
+    }
+    return executor;
+}
+
 struct executor *executor_take(void) {
     lock_take(&pool_lock);
     struct executor *executor = free_executors;
     if (executor) {
         free_executors = executor->next_free;
         executor->guarded = false;
-    } else if ((executor = pages_map(sizeof *executor + ARENA_BYTES))) {
-        executor->next_made = all_executors;
-        STORE(all_executors, executor);
+    } else {
+        executor = make_executor();
     }
     lock_release(&pool_lock);
     return executor;
