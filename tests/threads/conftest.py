@@ -9,11 +9,14 @@ ATTEMPTS = 3
 
 @pytest.fixture
 def scenario(ferry, setup):
-    def run(name, *counters, **launch):
+    def run(name, *counters, may_stop=False, **launch):
         # On a busy machine the watchdog may send a thread home just before its one wait. So a
         # missing count is tried again, but a wrong result never is.
         for attempts_left in reversed(range(ATTEMPTS)):
             outcome = run_scenario(ferry, "thread-scenarios", name, setup, **launch)
+            # A thread whose wake-up is lost still gets its result, once idle carriers end.
+            if setup.engine and not may_stop and "home_for_stop" not in counters:
+                assert outcome.total("home_for_stop") == 0, outcome.summary()
             try:
                 for counter in ("thread_switches", *counters):
                     outcome.expect_counted(counter)

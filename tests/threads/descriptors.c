@@ -39,6 +39,22 @@ SOLO_SCENARIO(receive_outlives_dup2) {
     check_receive_goes_on(stage, true);
 }
 
+/* At home Ferry may notice the bytes only when the time is up, so the limit is short. */
+SOLO_SCENARIO(timed_receive_outlives_its_carrier_and_descriptor) {
+    struct pair old = tcp_pair(stage);
+    struct pair new = tcp_pair(stage);
+    set_time_limit(old.near, SO_RCVTIMEO, 2000);
+    pthread_t receiver = start_thread(expect_hello, &old.near);
+    await_quiet();
+    end_carriers(0);
+    await_quiet();
+    MUST(dup2(new.near, old.near));
+    send_text(new.far, "other");
+    say_hello(old.far);
+    join_thread(receiver);
+    expect_text(old.near, "other");
+}
+
 static struct pair watched;
 
 static void close_and_say_hello(int descriptor) {

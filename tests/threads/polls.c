@@ -6,8 +6,10 @@
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mount.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #define MOST_CARRIED 64
 
@@ -127,6 +129,20 @@ THREAD_SCENARIO(polls_that_do_not_block) {
     CHECK_FAILS(epoll_wait(epoll, &event, 0, -1), EINVAL);
     CHECK_FAILS(epoll_wait(stage->other, &event, 1, -1), EINVAL);
     CHECK_FAILS(epoll_wait(file, &event, 1, -1), EBADF);
+}
+
+static void mount_something(int) {
+    MUST(mount("none", "spot", "tmpfs", 0, NULL));
+}
+
+/* The first look at such a file uses its event up. */
+THREAD_SCENARIO(change_of_mounts_ends_a_poll) {
+    MUST(mkdir("spot", 0700));
+    int mounts = MUST(open("/proc/self/mountinfo", O_RDONLY));
+    later(mount_something, 0);
+    CHECK_EQUAL(wait_once(BY_POLL, mounts, POLLPRI, PATIENCE_MS), POLLPRI | POLLERR);
+    later(mount_something, 0);
+    CHECK_EQUAL(wait_once(BY_EPOLL, mounts, POLLPRI, PATIENCE_MS), POLLPRI | POLLERR);
 }
 
 static int epoll;

@@ -209,6 +209,27 @@ THREAD_SCENARIO(datagram_brings_its_sender_or_an_error) {
     CHECK_FAILS(read(pair.near, &(char){0}, 1), ECONNREFUSED);
 }
 
+THREAD_SCENARIO(shutdown_ends_a_datagram_receive) {
+    struct pair pairs[] = {udp_pair(), unix_pair(SOCK_DGRAM)};
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        later(end_input, pairs[i].near);
+        expect_end(pairs[i].near);
+        expect_end(pairs[i].near);
+    }
+}
+
+/* It reads back as no limit, but means no wait. */
+THREAD_SCENARIO(negative_time_limit_does_not_block) {
+    struct pair pair = tcp_pair(stage);
+    set_time_limit(pair.near, SO_RCVTIMEO, -1000);
+    CHECK_FAILS(read(pair.near, &(char){0}, 1), EAGAIN);
+
+    pair = unix_pair(SOCK_STREAM);
+    fill_socket(pair.near);
+    set_time_limit(pair.near, SO_SNDTIMEO, -1000);
+    CHECK_FAILS(write(pair.near, "!", 1), EAGAIN);
+}
+
 static void pass_standard_error(int socket) {
     send_descriptor(socket, STDERR_FILENO);
 }

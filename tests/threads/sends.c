@@ -40,13 +40,17 @@ static long send_all(int socket, enum way way) {
     return sent;
 }
 
-static void for_each_way(struct stage *stage, void (*check)(struct pair, enum way)) {
+static struct pair narrow_pair(struct stage *stage) {
     fill_records(records, 0, LARGE);
     stage->narrow = true;
+    return tcp_pair(stage);
+}
+
+static void for_each_way(struct stage *stage, void (*check)(struct pair, enum way)) {
     for (enum way way = 0; way < WAY_COUNT; way++) {
         if (way)
             checkpoint();
-        check(tcp_pair(stage), way);
+        check(narrow_pair(stage), way);
     }
 }
 
@@ -122,6 +126,60 @@ SEND_SCENARIO(large_send_outlives_its_descriptor) {
     later(replace_sender_and_read, pair.far);
     CHECK_EQUAL(send_all(pair.near, way), LARGE);
     expect_text(pair.near, "hello");
+}
+
+static void replace_sender_once_at_home(int far) {
+    rest_ms(4 * LONG_MS); /* its patience starts again while bytes still move */
+    replace_sender_and_read(far);
+}
+
+THREAD_SCENARIO(long_send_outlives_its_descriptor) {
+    struct pair pair = narrow_pair(stage);
+    sender_number = pair.near;
+    later(replace_sender_once_at_home, pair.far);
+    CHECK_EQUAL(send_all(pair.near, BY_SEND), LARGE);
+    expect_text(pair.near, "hello");
+}
+
+#define SIPS 25
+
+static void read_in_sips(int socket) {
+    for (long offset = 0; offset < LARGE; offset += LARGE / SIPS, rest_ms(SHORT_MS))
+        expect_records(socket, offset, offset + (LARGE / SIPS), false);
+}
+
+/* Unlike TCP's, its limit starts again whenever the send gets further. */
+THREAD_SCENARIO(unix_send_outlasts_its_time_limit) {
+    struct pair pair = unix_pair(SOCK_STREAM);
+    fill_records(records, 0, LARGE);
+    set_option(pair.near, SOL_SOCKET, SO_SNDBUF, NARROW_BUFFER);
+    set_time_limit(pair.near, SO_SNDTIMEO, SIPS * SHORT_MS * 2 / 3);
+    later(read_in_sips, pair.far);
+    CHECK_EQUAL(send_all(pair.near, BY_SEND), LARGE);
+}
+
+static char endless[32 << 20];
+static size_t wanted;
+
+static void *read_some_and_reset(void *socket) {
+    static char bin[1 << 20];
+    for (size_t got = 0; got < wanted;)
+        got += MUST(read(*(int *)socket, bin, sizeof bin));
+    close_with_reset(*(int *)socket);
+    return NULL;
+}
+
+/* The reset comes while the send is moving, not while it is blocked. */
+THREAD_SCENARIO(cut_send_leaves_its_error) {
+    for (int round = 0; round < 100; round++) {
+        struct pair pair = tcp_pair(stage);
+        wanted = (1 << 20) + (round * 40000);
+        pthread_t reader = start_thread(read_some_and_reset, &pair.far);
+        CHECK_BETWEEN(send(pair.near, endless, sizeof endless, 0), wanted, sizeof endless - 1);
+        CHECK_FAILS(read(pair.near, &(char){0}, 1), ECONNRESET);
+        join_thread(reader);
+        MUST(close(pair.near));
+    }
 }
 
 static void send_to_nobody(int) {

@@ -3,6 +3,7 @@
 #include "support/tasks.h"
 
 #include <stdlib.h>
+#include <sys/syscall.h>
 
 #define STEADY_LOOKS 3 /* one look can miss a thread on its way between home and a carrier */
 #define SMALL_STACK (256 * 1024)
@@ -73,6 +74,11 @@ void say_hello(int descriptor) {
 
 void interrupt(int thread_id) {
     MUST(tgkill(getpid(), thread_id, SIGUSR1));
+}
+
+/* Unlike glibc's setuid, the bare call sends no signal. */
+void end_carriers(int) {
+    MUST(syscall(SYS_setuid, getuid()));
 }
 
 void *expect_hello(void *descriptor) {

@@ -12,6 +12,7 @@
 
 /* Long enough for a wait to block, and for one that ends early to show. */
 #define SHORT_MS 30
+#define LONG_MS 150 /* some waits go home after 100 ms */
 
 /* Hidden from the compiler, which would warn. */
 extern void *const bad_pointer;
@@ -47,6 +48,7 @@ void await_step(void);
 /* Steps for `later`. */
 void say_hello(int descriptor);
 void interrupt(int thread_id); /* with SIGUSR1 */
+void end_carriers(int unused);
 
 /* A thread's function, which is given the address of a descriptor. */
 void *expect_hello(void *descriptor);

@@ -2,6 +2,7 @@
 
 import pytest
 from support.driver import USUAL_DESCRIPTOR_LIMIT
+from support.file_systems import NAMESPACES, needs_namespaces
 from thread_support import borrowed, borrowed_on_each_engine, scenarios
 
 SOCKET, POLL, SLEEP, FUTEX = (
@@ -57,6 +58,8 @@ def test_times(scenario, name, counters):
     receive_stops_at_urgent_data=SOCKET,
     datagrams_keep_their_bounds=SOCKET,
     datagram_brings_its_sender_or_an_error=SOCKET,
+    shutdown_ends_a_datagram_receive=SOCKET,
+    negative_time_limit_does_not_block="home_for_wait",
     descriptor_arrives_during_a_receive="home_for_wait",
     readers_share_a_socket=f"{SOCKET} home_for_wait",
 )
@@ -72,6 +75,8 @@ def test_receives(scenario, name, counters):
     large_send_times_out=SOCKET,
     large_send_is_reset=SOCKET,
     large_send_outlives_its_descriptor=SOCKET,
+    unix_send_outlasts_its_time_limit=SOCKET,
+    cut_send_leaves_its_error=SOCKET,
     sigpipe_goes_to_the_sender="",
     blocked_sigpipe_waits_for_the_sender="",
     sigpipe_ends_the_process="",
@@ -99,6 +104,21 @@ def test_polls(scenario, name, counters):
     scenario(name, *counters)
 
 
+@borrowed
+@needs_namespaces
+def test_event_that_a_poll_uses_up(scenario):
+    scenario("change_of_mounts_ends_a_poll", "home_for_wait", outside=NAMESPACES)
+
+
+@borrowed
+@scenarios(
+    long_send_outlives_its_descriptor=f"{SOCKET} home_for_wait",
+    timed_receive_outlives_its_carrier_and_descriptor=f"{SOCKET} home_for_stop",
+)
+def test_close_after_the_call_has_gone_home(scenario, name, counters):
+    scenario(name, *counters)
+
+
 @borrowed_on_each_engine
 @scenarios(
     receive_outlives_close=SOCKET,
@@ -107,7 +127,7 @@ def test_polls(scenario, name, counters):
     socket_closes_after_a_wait=f"{SOCKET} {POLL}",
     number_is_reused=f"{SOCKET} {POLL}",
     all_descriptors_are_closed=SOCKET,
-    every_descriptor_can_be_had=SOCKET,
+    every_descriptor_can_be_had=f"{SOCKET} home_for_stop",
 )
 def test_descriptors(scenario, name, counters):
     scenario(name, *counters, outside=USUAL_DESCRIPTOR_LIMIT)
@@ -117,8 +137,8 @@ def test_descriptors(scenario, name, counters):
 @scenarios(
     wake_counts_its_waiters=f"{FUTEX} futex_wakes_saved",
     wake_chooses_by_bits=f"{FUTEX} futex_wakes_saved",
-    requeue_moves_waiters=FUTEX,
-    wake_op_reaches_waiters=FUTEX,
+    requeue_moves_waiters=f"{FUTEX} home_for_stop",
+    wake_op_reaches_waiters=f"{FUTEX} home_for_stop",
     wake_finds_waiters_that_a_signal_sent_home=f"{FUTEX} home_for_signal",
     bad_futex_calls_are_refused="",
     wake_races_with_time_outs=FUTEX,

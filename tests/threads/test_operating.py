@@ -99,7 +99,7 @@ def test_stat_shows_switches_and_trips(ferry, crowd):
         assert re.search(r"\nThreads\n +[\d,]+  times a carrier took up a thread", text), text
         assert re.search(r"\nTrips home\n(.+\n)* +[\d,]+  because the carriers ended", text), text
 
-    crowd("load_is_visited", visits=[read_stat])
+    crowd("load_is_visited", "home_for_stop", visits=[read_stat])
 
 
 @setups(*BY_LOAD)

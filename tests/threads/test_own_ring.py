@@ -12,6 +12,6 @@ def test_ring_for_files_leaves_threads_borrowed(scenario):
 
 @pytest.mark.parametrize("use", ["sends", "writes", "writes_to_a_reused_number"])
 def test_ring_for_a_socket_keeps_the_order(scenario, setup, use):
-    outcome = scenario(f"own_ring_{use}", "sleeps_carried")
+    outcome = scenario(f"own_ring_{use}", "sleeps_carried", may_stop=True)
     if setup.engine:
         assert outcome.stats[-1]["processes"][0]["reason"] == "own_ring"

@@ -12,10 +12,12 @@ pytestmark = setups(NATIVE, *BORROWED, *BY_LOAD)
     load_is_signalled="home_for_signal",
     load_goes_on_past_a_cancellation="home_for_signal",
     load_goes_on_past_a_computation="home_for_computing",
+    load_goes_on_past_bursts_of_work="sleeps_carried",
+    load_leaves_a_blocked_write_whole="",
     load_starts_children="home_for_call",
-    one_thread_has_its_own_folder="",
-    filter_reaches_every_task="",
-    filter_makes_ferry_leave="",
+    one_thread_has_its_own_folder="home_for_stop",
+    filter_reaches_every_task="home_for_stop",
+    filter_makes_ferry_leave="home_for_stop",
 )
 def test_while_serving(crowd, name, counters):
     crowd(name, *counters)
@@ -34,15 +36,16 @@ def test_look_ups_are_shared(crowd):
 
 @pytest.mark.parametrize("drop", ["sets_its_file_user", "sets_its_user", "drops_capabilities"])
 def test_thread_without_privilege_stays_at_home(crowd, await_carrying, drop):
-    crowd(f"one_thread_{drop}", "declined_identity", user="root", visits=[await_carrying])
+    counters = ["home_for_stop", "declined_identity"]
+    crowd(f"one_thread_{drop}", *counters, user="root", visits=[await_carrying])
 
 
 def test_filter_of_one_thread_holds(crowd):
-    crowd("one_thread_installs_a_filter", user="root", visits=[lambda pid: None])
+    crowd("one_thread_installs_a_filter", "home_for_stop", user="root", visits=[lambda pid: None])
 
 
 def test_carriers_come_back_without_root(crowd, await_carrying):
-    crowd("setuid_reaches_every_task", user="root", visits=[await_carrying])
+    crowd("setuid_reaches_every_task", "home_for_stop", user="root", visits=[await_carrying])
 
 
 def test_inherited_filter_leaves_the_direct_engine(ferry, crowd):
@@ -51,4 +54,4 @@ def test_inherited_filter_leaves_the_direct_engine(ferry, crowd):
 
 
 def test_idle_process_has_no_carriers_and_uses_no_cpu(crowd, await_carrying):
-    crowd("load_pauses", visits=[await_end_of_carriers, await_carrying])
+    crowd("load_pauses", "home_for_stop", visits=[await_end_of_carriers, await_carrying])

@@ -123,6 +123,42 @@ static void serve_page(struct stage *stage) {
 
 SCENARIO(load_reads_a_file, serve_page, load_crowd)
 
+static atomic_bool page_is_wanted;
+
+static void read_and_change_page(int index, long round) {
+    if (!page_is_wanted)
+        return;
+    read_page(index, round);
+    if (index == 0 && round % 10 == 0)
+        MUST(chmod("page", 0600));
+}
+
+static char bulk[1 << 20];
+
+static void *empty_pipe_after_a_while(void *end) {
+    await_rounds(5 * ROUNDS);
+    rest_ms(LONG_MS); /* the kernel takes its time over closing a ring */
+    read_exactly(*(int *)end, bulk, sizeof bulk);
+    return NULL;
+}
+
+/* The main thread's look-ups give it a ring, whose closing would cut its write short. */
+static void write_while_carriers_take_over_look_ups(struct stage *stage) {
+    MUST(close(create_records_file("page", PAGE_SIZE)));
+    start_crowd(stage, read_and_change_page);
+    for (long end = now_ms() + LONG_MS; now_ms() < end;)
+        read_page(0, 0);
+    int ends[2];
+    MUST(pipe(ends));
+    pthread_t reader = start_thread(empty_pipe_after_a_while, &ends[0]);
+    page_is_wanted = true;
+    CHECK_EQUAL(write(ends[1], bulk, sizeof bulk), sizeof bulk);
+    join_thread(reader);
+    end_crowd();
+}
+
+SCENARIO(load_leaves_a_blocked_write_whole, write_while_carriers_take_over_look_ups, load_crowd)
+
 static atomic_bool computing;
 
 static void *get_borrowed_and_compute(void *) {
@@ -148,6 +184,31 @@ static void compute_under_load(struct stage *stage) {
 }
 
 SCENARIO(load_goes_on_past_a_computation, compute_under_load, load_crowd)
+
+/* Too briefly for the watchdog, and so often that the carrier always has a thread to run. */
+static void *work_in_bursts(void *) {
+    for (int wait = 0; wait < 20; wait++)
+        CHECK_EQUAL(poll(NULL, 0, 1), 0);
+    while (computing) {
+        pause_us(20);
+        compute_us(900);
+    }
+    return NULL;
+}
+
+CROWD_SCENARIO(load_goes_on_past_bursts_of_work, NULL) {
+    pause_load();
+    computing = true;
+    pthread_t workers[] = {start_thread(work_in_bursts, NULL), start_thread(work_in_bursts, NULL)};
+    rest_ms(LONG_MS);
+    long began = now_ms();
+    resume_load();
+    await_rounds(20);
+    CHECK_BETWEEN(now_ms() - began, 0, 5000);
+    computing = false;
+    for (int i = 0; i < COUNT_OF(workers); i++)
+        join_thread(workers[i]);
+}
 
 static void *get_borrowed_and_crash(void *) {
     answer_greetings();

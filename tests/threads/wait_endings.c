@@ -2,10 +2,6 @@
 #include "cancellation.h"
 #include "waits.h"
 
-#include <sys/syscall.h>
-
-#define LONG_MS 120 /* some waits go home after 100 ms */
-
 WAIT_SCENARIO(wait_is_woken) {
     later(wake, 0);
     CHECK_EQUAL(block(FOREVER), WOKEN);
@@ -28,11 +24,6 @@ WAIT_SCENARIO(wait_times_out) {
     expect_time_out(family, 1);
     expect_time_out(family, 3);
     expect_time_out(family, LONG_MS);
-}
-
-/* Unlike glibc's setuid, it sends no signal. */
-static void end_carriers(int) {
-    MUST(syscall(SYS_setuid, getuid()));
 }
 
 static void end_carriers_and_wake(int) {
