@@ -73,7 +73,12 @@ def nginx_with_php(max_requests: int = 0, on_unix_socket: bool = True) -> Recipe
     return nginx("php", php_fpm)
 
 
-def apache(mpm: str, threads_per_child: int | None = 25, access_log: bool = False) -> Recipe:
+def apache(
+    mpm: str,
+    threads_per_child: int | None = 25,
+    access_log: bool = False,
+    requests_per_connection: int = 0,
+) -> Recipe:
     """With None, one child has all the threads."""
 
     def limits(connections: int) -> dict[str, int]:
@@ -90,7 +95,11 @@ def apache(mpm: str, threads_per_child: int | None = 25, access_log: bool = Fals
     return Recipe(
         ("/usr/sbin/apache2", "-D", "FOREGROUND", "-f", "@folder@/apache.conf"),
         ("apache.conf",),
-        {"mpm": mpm, "custom_log": f"CustomLog {ACCESS_LOG} combined" if access_log else ""},
+        {
+            "mpm": mpm,
+            "custom_log": f"CustomLog {ACCESS_LOG} combined" if access_log else "",
+            "requests_per_connection": str(requests_per_connection),
+        },
         limits=limits,
     )
 

@@ -112,6 +112,18 @@ WORKLOADS = [
         _SMALL,
     ),
     _threaded("apache-worker-25", "Apache worker, 25 threads a child", apache("worker"), _SMALL),
+    _threaded(
+        "apache-worker-debian",
+        "Apache worker, 25 threads a child, access log, 100 requests a connection",
+        apache("worker", access_log=True, requests_per_connection=100),
+        replace(_SMALL, retry=True),
+    ),
+    _threaded(
+        "apache-worker-close",
+        "Apache worker, one child, a connection per request",
+        apache("worker", None),
+        files(SMALL_PAGE, close=True),
+    ),
     # A child whose threads are all busy closes idle connections.
     _threaded(
         "apache-event",

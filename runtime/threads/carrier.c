@@ -63,7 +63,7 @@ static void put_down(struct carrier *carrier, struct thread *thread) {
     /* A summons from now on finds the thread, since its home keeps looking. */
     if (carrier->departure == DEPARTURE_BLOCKS && thread_moves(thread, RUNNING, BLOCKED))
         return;
-    scheduler_put_back(carrier, thread, carrier->departure == DEPARTURE_YIELDS);
+    scheduler_put_back(carrier, thread);
 }
 
 static void prefetch_range(const void *start, size_t size) {
@@ -168,7 +168,7 @@ void carriers_end(void) {
 void carriers_forked(void) {
     for (unsigned i = 0; i < carrier_count; i++) {
         carriers[i]->ready = (struct queue){0};
-        carriers[i]->current = NULL;
+        carriers[i]->current = carriers[i]->favoured = NULL;
     }
     carrier_count = 0;
 }

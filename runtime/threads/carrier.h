@@ -4,7 +4,12 @@
 #include "process/extra_thread.h"
 #include "threads/queue.h"
 
-enum departure { DEPARTURE_BLOCKS, DEPARTURE_YIELDS, DEPARTURE_HOME };
+enum departure {
+    DEPARTURE_BLOCKS,
+    DEPARTURE_YIELDS,    /* to all that are ready */
+    DEPARTURE_GIVES_WAY, /* to the favoured one alone */
+    DEPARTURE_HOME,
+};
 
 struct carrier {
     struct queue ready;
@@ -14,6 +19,7 @@ struct carrier {
 
     /* These are for the carrier and the thread that it runs. */
     enum departure departure;
+    struct thread *favoured; /* ready, and runs next */
     long polled_at;
     long charged_until;
     long cpu_spent; /* on threads, or known to have been spent otherwise */

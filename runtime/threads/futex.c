@@ -8,6 +8,7 @@
 
 #include <sys/mman.h>
 
+#define REPEATS_TO_FAVOUR 16
 #define BUCKET_BITS 12
 #define TABLE_BYTES (sizeof(struct bucket) << BUCKET_BITS)
 
@@ -59,6 +60,8 @@ static bool join_waiters(struct bucket *bucket, const struct call *call) {
     lock_take(&bucket->lock);
     thread->futex = (const int *)call->arg[0];
     thread->futex_bits = bits_of(call);
+    thread->futex_repeats = thread->last_futex == call->arg[0] ? thread->futex_repeats + 1 : 0;
+    thread->last_futex = call->arg[0];
     thread->futex_next = NULL;
     thread->futex_previous = bucket->last;
     *(bucket->last ? &bucket->last->futex_next : &bucket->first) = thread;
@@ -173,9 +176,26 @@ static bool is_private_wake(const struct call *call) {
     return is_wake(call) && (call->arg[1] & FUTEX_PRIVATE_FLAG) && bits_of(call);
 }
 
+/* Threads that only ever block with a mutex held would keep it from a waiter for good. In the
+ * kernel a wake sometimes preempts the waker, which has just let go. */
+static void wake_fairly(struct thread *thread) {
+    if (own_carrier && !own_carrier->favoured &&
+        thread->futex_repeats % REPEATS_TO_FAVOUR == REPEATS_TO_FAVOUR - 1)
+        own_carrier->favoured = scheduler_unblock(thread) ? thread : NULL;
+    else
+        scheduler_wake(thread);
+}
+
+static long wake_and_give_way(const struct call *call) {
+    long woken = wake(call, wake_fairly);
+    if (own_carrier && own_carrier->favoured)
+        carrier_depart(DEPARTURE_GIVES_WAY);
+    return woken;
+}
+
 long futex_call(const struct call *call) {
     if (is_private_wake(call))
-        return wake(call, scheduler_wake);
+        return wake_and_give_way(call);
     if (futex_is_private_wait(call))
         return wait(call);
     if (!is_wake(call))

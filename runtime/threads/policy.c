@@ -9,6 +9,7 @@
 #include "threads/futex.h"
 #include "threads/home.h"
 #include "threads/identity.h"
+#include "threads/watchdog.h"
 
 #include <sys/socket.h>
 
@@ -29,9 +30,10 @@ static THREAD_LOCAL bool is_main;
 
 static void returned(enum counter reason) {
     bool paid = own_thread->switches >= SWITCHES_TO_PAY && reason != COUNTER_home_for_computing;
+    if (reason == COUNTER_home_for_stop || reason == COUNTER_home_for_stall)
+        return;
     waits = 0;
-    if (reason != COUNTER_home_for_stop && reason != COUNTER_home_for_stall)
-        patience = paid ? patience / 4 : SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
+    patience = paid ? patience / 4 : SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
 }
 
 void policy_start(void) {
@@ -80,7 +82,8 @@ static bool is_on_alternate_stack(void) {
 }
 
 void policy_leave_now(void) {
-    if (parking.signal || LOAD(helper_pauses) || !(LOAD(crew_is_open) || crew_may_start()))
+    if (parking.signal || LOAD(helper_pauses) || LOAD(watchdog_sees_standstill) ||
+        !(LOAD(crew_is_open) || crew_may_start()))
         return;
     if (!own_thread) {
         if (!thread_make_own())

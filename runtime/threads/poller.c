@@ -110,7 +110,7 @@ static void take_news(const struct epoll_event *event, uint64_t round,
         note_unwanted(readiness, fd);
 }
 
-void poller_poll(bool sleeps, void (*wake)(struct thread *)) {
+bool poller_poll(bool sleeps, void (*wake)(struct thread *)) {
     struct epoll_event events[MOST_EVENTS];
     uint64_t round = __atomic_add_fetch(&poller_round, 1, __ATOMIC_SEQ_CST);
     long count = SYS(epoll_wait, set, events, MOST_EVENTS, sleeps ? -1 : 0);
@@ -121,6 +121,7 @@ void poller_poll(bool sleeps, void (*wake)(struct thread *)) {
         else
             take_news(&events[i], round, wake);
     }
+    return count == MOST_EVENTS;
 }
 
 /* Adding or changing a registration reports what is ready already. */

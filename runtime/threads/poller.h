@@ -13,8 +13,8 @@ bool poller_open(void);
 void poller_close(void);
 void poller_forked(void);
 
-/* Hands over the threads whose descriptors have news. */
-void poller_poll(bool sleeps, void (*wake)(struct thread *));
+/* Hands over the threads whose descriptors have news. True if there may be more. */
+bool poller_poll(bool sleeps, void (*wake)(struct thread *));
 
 /* Ends the sleep of one carrier. */
 void poller_ring(void);

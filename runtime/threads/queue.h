@@ -20,6 +20,16 @@ static inline void queue_add(struct queue *queue, struct thread *thread) {
     lock_release(&queue->lock);
 }
 
+static inline void queue_add_first(struct queue *queue, struct thread *thread) {
+    lock_take(&queue->lock);
+    thread->next_ready = queue->first;
+    if (!queue->first)
+        queue->last = thread;
+    queue->first = thread;
+    STORE(queue->length, queue->length + 1);
+    lock_release(&queue->lock);
+}
+
 /* NULL if it is empty. */
 static inline struct thread *queue_take(struct queue *queue) {
     if (!LOAD(queue->length))

@@ -128,6 +128,11 @@ static void poll_for_threads(struct carrier *carrier, bool sleeps) {
 }
 
 struct thread *scheduler_next(struct carrier *carrier) {
+    struct thread *favoured = carrier->favoured;
+    if (UNLIKELY(favoured)) {
+        carrier->favoured = NULL;
+        return favoured;
+    }
     for (;;) {
         if (carrier->busy_since - carrier->polled_at > POLL_NS &&
             (LOAD(carrier->ready.length) || LOAD(offered))) {
@@ -156,10 +161,14 @@ struct thread *scheduler_next(struct carrier *carrier) {
     }
 }
 
-void scheduler_put_back(struct carrier *carrier, struct thread *thread, bool yields) {
+void scheduler_put_back(struct carrier *carrier, struct thread *thread) {
     STORE(thread->state, READY);
+    if (carrier->departure == DEPARTURE_GIVES_WAY) {
+        queue_add_first(&carrier->ready, thread);
+        return;
+    }
     /* What it yields to may be at home, or have yet to be polled for. */
-    if (yields && !LOAD(carrier->ready.length)) {
+    if (carrier->departure == DEPARTURE_YIELDS && !LOAD(carrier->ready.length)) {
         flush_own();
         SYS(sched_yield);
         poll_for_threads(carrier, false);

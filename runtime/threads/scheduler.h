@@ -32,7 +32,7 @@ void scheduler_leave(void);
 struct thread *scheduler_next(struct carrier *carrier);
 
 /* For a thread that has stopped running, and is still ready. */
-void scheduler_put_back(struct carrier *carrier, struct thread *thread, bool yields);
+void scheduler_put_back(struct carrier *carrier, struct thread *thread);
 
 /* Wakes an idle carrier if enough work is waiting here. */
 void scheduler_share(const struct carrier *carrier);

@@ -50,6 +50,8 @@ struct thread {
     /* The lock of the futex's bucket guards these. */
     const int *futex; /* NULL once it is woken */
     uint32_t futex_bits;
+    unsigned futex_repeats; /* waits in a row... */
+    long last_futex;        /* ...for this one */
     struct thread *futex_next;
     struct thread *futex_previous;
 

@@ -13,14 +13,18 @@
 #define SUSPECT_NS (7 * MILLISECOND)
 #define CONFIRM_NS MILLISECOND
 
+#define MOST_POLLS 1024 /* in a wave */
+
 enum finding { MOVING, COMPUTING, STUCK };
 
 static struct watch {
     int status;    /* the carrier's /proc/ID/stat, or -1 */
     long since;    /* the switch after which it was last suspected... */
     long cpu_time; /* ...and its clock at the first such look */
+    bool slept;    /* at the last look */
 } watches[MOST_CARRIERS];
 static unsigned watch_count;
+bool watchdog_sees_standstill;
 
 void watchdog_open(void) {
     for (watch_count = 0; watch_count < carrier_count; watch_count++) {
@@ -35,6 +39,7 @@ void watchdog_open(void) {
 }
 
 void watchdog_close(void) {
+    STORE(watchdog_sees_standstill, false);
     while (watch_count)
         if (watches[--watch_count].status >= 0)
             descriptor_close_own(watches[watch_count].status);
@@ -53,16 +58,17 @@ static bool is_runnable(const struct watch *watch) {
 static enum finding examine(const struct carrier *carrier, struct watch *watch, long since,
                             long *next) {
     long cpu_time = clock_ask(cpu_clock_of(carrier->kernel_thread.id));
-    if (watch->since != since) {
+    bool is_first = watch->since != since;
+    bool slept = watch->slept && !is_first;
+    watch->slept = !is_runnable(watch);
+    if (is_first) {
         watch->since = since;
         watch->cpu_time = cpu_time;
-        *next = CONFIRM_NS;
-        return MOVING;
     }
     enum finding finding = cpu_time - watch->cpu_time > CONFIRM_NS / 2 ? COMPUTING
-                           : is_runnable(watch)                        ? MOVING
-                                                                       : STUCK;
-    *next = finding == MOVING ? SUSPECT_NS : CONFIRM_NS;
+                           : slept && watch->slept                     ? STUCK
+                                                                       : MOVING;
+    *next = finding == MOVING && !is_first && !watch->slept ? SUSPECT_NS : CONFIRM_NS;
     return finding;
 }
 
@@ -80,7 +86,8 @@ static void wake_at_home(struct thread *thread) {
 static bool relieve(struct carrier *carrier, enum finding finding) {
     struct thread *current = LOAD(carrier->current);
     if (current && !LOAD(current->summons)) {
-        thread_summon(current, COUNTER_home_for_computing);
+        thread_summon(current,
+                      finding == COMPUTING ? COUNTER_home_for_computing : COUNTER_home_for_stall);
         if (finding == COMPUTING)
             return false;
     }
@@ -89,19 +96,28 @@ static bool relieve(struct carrier *carrier, enum finding finding) {
     return true;
 }
 
+/* Threads go home in waves, as seldom as their delay allows. A carrier may be stuck only in a queue
+ * for a kernel lock, and threads that came straight back to that would keep it long. */
 long watchdog_look(long now) {
-    long soonest = SUSPECT_NS;
+    long soonest = SUSPECT_NS + CONFIRM_NS;
     unsigned stalled = 0;
     for (unsigned i = 0; i < watch_count; i++) {
         long since = LOAD(carriers[i]->busy_since);
         long next = since ? since + SUSPECT_NS - now : SUSPECT_NS;
         enum finding finding = next > 0 ? MOVING : examine(carriers[i], &watches[i], since, &next);
-        if (finding != MOVING && LOAD(carriers[i]->busy_since) == since)
-            stalled += relieve(carriers[i], finding);
+        if (finding != MOVING && LOAD(carriers[i]->busy_since) == since &&
+            relieve(carriers[i], finding)) {
+            stalled++;
+            next = SUSPECT_NS;
+        }
         soonest = SMALLER(soonest, next);
     }
-    if (stalled && stalled == watch_count) {
-        poller_poll(false, wake_at_home);
+    static unsigned waves;
+    waves = stalled && stalled == watch_count ? waves + 1 : 0;
+    STORE(watchdog_sees_standstill, waves > 1);
+    if (waves) {
+        for (int i = 0; i < MOST_POLLS && poller_poll(false, wake_at_home); i++)
+            continue;
         scheduler_take_offered(send_stalled_home);
     }
     return now + soonest;
