@@ -4,6 +4,9 @@
 
 #include <sys/mman.h>
 
+/* Left to each process's first thread, so that a relative's threads do not lower its rank. */
+#define RANKED_SLOTS 64
+
 struct control control = {
     .magic = CONTROL_MAGIC,
     .address = (uint64_t)&control,
@@ -53,7 +56,7 @@ void counters_claim(void) {
         return;
     /* Threads beyond the last slot share this one, and may lose counts to each other. */
     thread_counters = &family->past;
-    for (size_t i = 0; i < FAMILY_SLOTS; i++) {
+    for (size_t i = LOAD(slots_in_reach) ? RANKED_SLOTS : 0; i < FAMILY_SLOTS; i++) {
         int32_t vacant = 0;
         if (!LOAD(family->slots[i].pid) &&
             __atomic_compare_exchange_n(&family->slots[i].pid, &vacant, control.pid, false,
