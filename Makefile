@@ -18,12 +18,12 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 all:
 	$(configure)
-	$(compile) --target ferry ferry-preload
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca
 
 demo:
 	@scripts/install-packages build demo
 	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload bench-programs
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
 	$(PYTHON) -m bench --only nginx-small --seconds 10 --no-control --no-files $(ARGS)
 
 test:
@@ -35,19 +35,19 @@ test:
 suites:
 	@scripts/install-packages build demo bench test suites
 	$(configure)
-	$(compile) --target ferry ferry-preload
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca
 	$(PYTHON) -u -m tests.suites $(ARGS)
 
 bench:
 	@scripts/install-packages build demo bench
 	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload bench-programs
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
 	$(PYTHON) -m bench $(ARGS)
 
 soak:
 	@scripts/install-packages build demo bench
 	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload bench-programs
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
 	$(PYTHON) -m bench.soak $(ARGS)
 
 lint: $(BUILD)/venv/installed

@@ -27,3 +27,27 @@ set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -msse2)
 target_link_libraries(ferry-preload PRIVATE ferry_freestanding Zydis::Zydis ${URING_ARCHIVE})
 target_link_options(ferry-preload PRIVATE
   LINKER:-z,start-stop-visibility=hidden,-z,initfirst,-z,now,-z,nodelete,-z,defs,--exclude-libs,ALL)
+
+# The C API. Its headers lie beside it, where `ferry cc` finds them.
+file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  api/*.c api/multicall/*.c api/async/*.c)
+add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c control/cores.c)
+target_include_directories(ferry-api PRIVATE . base/x86_64 PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_options(ferry-api PRIVATE
+  LINKER:-z,now,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/libferry.map)
+set_target_properties(ferry-api PROPERTIES OUTPUT_NAME ferry)
+
+add_library(ferry-esca SHARED api/esca/esca.c)
+target_include_directories(ferry-esca PRIVATE .)
+target_link_libraries(ferry-esca PRIVATE ferry-api)
+set_target_properties(ferry-esca PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+
+foreach(library ferry-api ferry-esca)
+  target_link_libraries(${library} PRIVATE ferry_warnings)
+  set_target_properties(${library} PROPERTIES
+    SOVERSION 0 C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endforeach()
+foreach(header async batch multicall)
+  configure_file(${PROJECT_SOURCE_DIR}/include/ferry/${header}.h
+    ${PROJECT_BINARY_DIR}/include/ferry/${header}.h COPYONLY)
+endforeach()

@@ -30,6 +30,8 @@ enum counter_group {
     X(reads_skipped, GROUP_SAVED, "reads of a socket that had just been emptied")                 \
     X(accepts_skipped, GROUP_SAVED, "accepts of nothing that a cheaper poll answered")            \
     X(control_calls_dropped, GROUP_SAVED, "control calls that changed nothing, or cancelled")     \
+    X(calls_merged, GROUP_SAVED, "recorded calls that became part of the one before")             \
+    X(sends_posted, GROUP_SAVED, "sends that were posted to a system call thread")                \
     X(declined_files, GROUP_DECLINED, "repeated look-ups where keeping files did not pay")        \
     X(declined_alone, GROUP_DECLINED, "sends that nothing was likely to join")                    \
     X(declined_large, GROUP_DECLINED, "sends too large to be worth copying")                      \
@@ -41,11 +43,13 @@ enum counter_group {
     X(declined_identity, GROUP_DECLINED,                                                          \
       "waits at home, because the thread's credentials or scheduling differ")                     \
     X(sends_held, GROUP_EVENT, "sends that were held")                                            \
+    X(calls_recorded, GROUP_EVENT, "calls that a batching segment recorded")                      \
     X(flushes, GROUP_EVENT, "sends of held output")                                               \
     X(late_flushes, GROUP_EVENT, "times the helper thread sent output that had waited too long")  \
     X(short_flushes, GROUP_EVENT, "flushes that the kernel cut short")                            \
     X(deferred_errors, GROUP_EVENT, "errors met at a flush and kept for the program")             \
     X(files_invalidated, GROUP_EVENT, "kept look-ups that a change made stale")                   \
+    X(posts_taken_back, GROUP_EVENT, "posted sends that their own thread made after all")         \
     X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                    \
     X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")         \
     X(thread_switches, GROUP_THREADS, "times a carrier took up a thread, in user space")          \

@@ -1,0 +1,3 @@
+#pragma once
+
+#define EXPORTED __attribute__((visibility("default")))
