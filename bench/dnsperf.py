@@ -14,6 +14,7 @@ from bench.traffic import Queries
 _PATIENCE_SECONDS = 15
 _SHORTEST_SECONDS = 0.01  # To dnsperf, 0 is no limit.
 _MOST_SOCKETS = 256
+_NONE_SENT = re.compile(r"Queries sent: +0$", re.MULTILINE)
 _REPORT = re.compile(
     r"Queries lost: +0 .*Response codes: +NOERROR (\d+) \(100.00%\)\n"
     r".*Run time \(s\): +([\d.]+).*?Average Latency \(s\): +([\d.]+)",
@@ -28,8 +29,11 @@ class DnsperfLoad:
 
     def run(self, seconds: float) -> Slice:
         """Fails if a query is lost, or if its answer is an error."""
-        command = [*self.command, "-l", f"{max(seconds, _SHORTEST_SECONDS):f}"]
+        seconds = max(seconds, _SHORTEST_SECONDS)
+        command = [*self.command, "-l", f"{seconds:f}"]
         done = subprocess.run(command, capture_output=True, text=True)
+        if _NONE_SENT.search(done.stdout) and seconds < _PATIENCE_SECONDS:
+            return self.run(2 * seconds)  # On a busy machine the time was up before it had a core.
         if not (report := _REPORT.search(done.stdout)):
             raise self.server.failure(f"dnsperf says:\n{done.stdout[-700:]}{done.stderr[-700:]}")
         return Slice(int(report[1]), float(report[2]), float(report[3]) * 1e6)
