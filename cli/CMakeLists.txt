@@ -5,7 +5,8 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(ferry
   main.cpp
-  base/failure.cpp base/processes.cpp base/strings.cpp
+  base/failure.cpp base/processes.cpp base/programs.cpp base/strings.cpp
+  cc/cc.cpp cc/clang.cpp
   compare/compare.cpp compare/cpu.cpp compare/listeners.cpp compare/load_output.cpp
   compare/progress.cpp compare/server.cpp compare/statistics.cpp compare/trial.cpp
   compare/verdict.cpp

@@ -1,6 +1,7 @@
 // The command line of `ferry`.
 #include "base/failure.h"
 #include "base/strings.h"
+#include "cc/cc.h"
 #include "compare/compare.h"
 #include "doctor/doctor.h"
 #include "job/interruption.h"
@@ -139,6 +140,16 @@ void add_compare(CLI::App &app, Arguments &arguments) {
     });
 }
 
+constexpr const char *compilers = "Compilers";
+
+void add_compiler(CLI::App &app, Arguments &arguments, Language language) {
+    auto *command = language == Language::c
+                        ? app.add_subcommand("cc", "Run Clang, with Ferry's headers and library")
+                        : app.add_subcommand("c++", "The same for C++");
+    command->group(compilers);
+    command->callback([&arguments, language] { exec_compiler(language, arguments.command); });
+}
+
 const CLI::App &subcommand_named(const CLI::App &app, const std::string &name) {
     const auto found =
         app.get_subcommands([&](const CLI::App *each) { return each->check_name(name); });
@@ -153,9 +164,14 @@ Command take_command(const CLI::App &app, std::vector<std::string> &words) {
     if (words.empty() || words.front().starts_with('-'))
         return {};
     const CLI::App &subcommand = subcommand_named(app, words.front());
+    auto word = words.begin() + 1;
+    if (subcommand.get_group() == compilers) {
+        Command for_clang(word, words.end());
+        words.resize(1);
+        return for_clang;
+    }
     if (!subcommand.get_option_no_throw(command_name))
         return {};
-    auto word = words.begin() + 1;
     for (bool is_value = false; word != words.end() && *word != "--"; ++word) {
         if (!is_value && !word->starts_with('-'))
             break;
@@ -179,6 +195,8 @@ void obey(std::vector<std::string> words) {
     add_compare(app, arguments);
     app.add_subcommand("doctor", "Show what this host allows, and what to change")
         ->callback(print_diagnosis);
+    add_compiler(app, arguments, Language::c);
+    add_compiler(app, arguments, Language::cxx);
 
     arguments.command = take_command(app, words);
     std::ranges::reverse(words); // as CLI11 takes them

@@ -7,61 +7,9 @@
 #include "run/preload.h"
 
 #include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
-#include <sstream>
 
 namespace ferry {
 namespace {
-
-Failure cannot_run(const std::string &name, int error) {
-    errno = error;
-    return system_failure("cannot run " + printable(name),
-                          error == ENOENT ? Status::not_found : Status::not_executable);
-}
-
-// 0, or the errno that exec would give.
-int exec_error(const std::string &path) {
-    if (eaccess(path.c_str(), X_OK) != 0)
-        return errno;
-    return std::filesystem::is_regular_file(path) ? 0 : EACCES;
-}
-
-// The file that a shell would run. execvp does not tell, and Ferry must look at it first.
-std::string find_program(const std::string &name) {
-    if (name.find('/') != std::string::npos) {
-        if (const int error = exec_error(name))
-            throw cannot_run(name, error);
-        return name;
-    }
-    const char *variable = std::getenv("PATH");
-    std::istringstream folders(std::string(variable ? variable : "/bin:/usr/bin") + ":");
-    bool exists = false;
-    for (std::string folder; std::getline(folders, folder, ':');) {
-        const auto path = std::filesystem::path(folder.empty() ? "." : folder) / name;
-        std::error_code unreadable;
-        if (!std::filesystem::is_regular_file(path, unreadable))
-            continue;
-        if (exec_error(path) == 0)
-            return path;
-        exists = true;
-    }
-    if (exists)
-        throw cannot_run(name, EACCES);
-    throw Failure(printable(name) + ": command not found", Status::not_found);
-}
-
-[[noreturn]] void exec(const std::string &program, Command words) {
-    std::vector<char *> arguments;
-    for (std::string &word : words)
-        arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-    execvp(program.c_str(), arguments.data()); // unlike execv, it runs a script without `#!`
-    throw cannot_run(words.front(), errno);
-}
 
 // These programs come to no harm from the variable, and their children may gain.
 bool tolerates_preload(reason obstacle) {

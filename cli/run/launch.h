@@ -1,14 +1,12 @@
 // Becoming the user's command, with Ferry or without.
 #pragma once
 
+#include "base/programs.h"
 #include "control/reasons.h"
 
 #include <string>
-#include <vector>
 
 namespace ferry {
-
-using Command = std::vector<std::string>;
 
 // Why Ferry cannot run in this command, on this host. Throws if there is no such program.
 reason command_obstacle(const Command &command);

@@ -1,6 +1,7 @@
 #include "run/preload.h"
 
 #include "base/failure.h"
+#include "base/programs.h"
 #include "base/strings.h"
 #include "control/control.h"
 
@@ -27,7 +28,7 @@ bool is_ferry(const std::string &entry) {
 } // namespace
 
 std::filesystem::path preload_library() {
-    const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+    const auto prefix = own_prefix();
     auto library = prefix / "lib" / FERRY_PRELOAD_NAME;
     if (access(library.c_str(), R_OK) != 0)
         throw system_failure("cannot read Ferry's library " + printable(library.native()));
