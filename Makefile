@@ -13,7 +13,7 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test suites bench soak lint clean
+.PHONY: all demo test suites bench bench-api bench-esca soak lint clean
 .NOTPARALLEL:
 
 all:
@@ -43,6 +43,18 @@ bench:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
 	$(PYTHON) -m bench $(ARGS)
+
+bench-api:
+	@scripts/install-packages build demo bench
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload api-probe
+	$(PYTHON) -m bench.api $(ARGS)
+
+bench-esca:
+	@scripts/install-packages build demo bench esca
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload ferry-esca bench-programs
+	$(PYTHON) -m bench.esca $(ARGS)
 
 soak:
 	@scripts/install-packages build demo bench

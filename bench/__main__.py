@@ -1,22 +1,26 @@
 """The benchmark's command line."""
 
 import argparse
-import json
 import math
-import os
-import platform
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bench import gate_costs, paired, paths, table
-from bench.command_line import connection_count, duration, matching_names, prepare_to_run, run_main
+from bench.command_line import (
+    connection_count,
+    duration,
+    matching_names,
+    prepare_to_run,
+    run_main,
+    write_json,
+)
 from bench.content import temporary_site
-from bench.cores import LOAD_CORE, SERVER_CORE
+from bench.cores import LOAD_CORE, SERVER_CORE, SYSCALL_CORE
 from bench.errors import BenchError
 from bench.ferry import ferry_run
+from bench.host import describe_host
 from bench.sides import CONTROL, FERRY, NATIVE, started
 from bench.workloads import WORKLOADS, Workload
 
@@ -58,6 +62,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seconds", type=duration, default=40, help="of full load per workload (default 40)")
     add("--half-load-seconds", type=duration, metavar="SECONDS", help="default: a third of that")
     add("--ferry-option", action="append", default=[], metavar="OPTION", help="for ferry run")
+    add("--polled", action="store_true", help="use the polled engine, on a core of its own")
     add("--no-control", action="store_true", help="leave out the second native server")
     add("--hold", choices=[FERRY, NATIVE], help="only keep that side under load, for a profiler")
     add("--output", type=Path, default=paths.BUILD / "bench", metavar="FOLDER", help="for results")
@@ -65,6 +70,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     arguments.only = arguments.only or list(DESCRIPTIONS)
     arguments.workloads = [each for each in WORKLOADS if each.name in arguments.only]
+    if arguments.polled:
+        arguments.ferry_option += ["--engine=polled", f"--syscall-cores={SYSCALL_CORE}"]
     if arguments.connections:
         arguments.workloads = sweep(arguments.workloads, arguments.connections)
     if arguments.half_load_seconds is None:
@@ -74,17 +81,6 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.hold and len(arguments.workloads) != 1:
         parser.error("--hold needs --only with one workload, at one number of connections")
     return arguments
-
-
-def describe_host() -> dict[str, Any]:
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    meltdown = Path("/sys/devices/system/cpu/vulnerabilities/meltdown")
-    return {
-        "processor": model[1] if model else platform.machine(),
-        "cores": os.cpu_count(),
-        "kernel": platform.release(),
-        "page_table_isolation": meltdown.exists() and "PTI" in meltdown.read_text(),
-    }
 
 
 def hold(workload: Workload, side: str, plan: paired.Plan, site: Path) -> None:
@@ -139,8 +135,7 @@ def compare(arguments: argparse.Namespace, plan: paired.Plan, site: Path) -> dic
 
 
 def write_files(results: dict[str, Any], folder: Path) -> None:
-    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
-    print(f"Wrote {folder / 'results.json'}", file=sys.stderr)
+    write_json(results, folder)
     if results["workloads"]:
         from bench import chart  # `make demo` does without matplotlib.
 
@@ -158,6 +153,8 @@ def main() -> int:
     arguments.output.mkdir(parents=True, exist_ok=True)
     if SERVER_CORE == LOAD_CORE:
         print("The server must share its core with the load, so figures are poor.", file=sys.stderr)
+    if arguments.polled and SYSCALL_CORE == LOAD_CORE:
+        print("The system call threads must share their core with the load.", file=sys.stderr)
 
     plan = paired.Plan(
         sides=[NATIVE, FERRY] if arguments.no_control else [NATIVE, FERRY, CONTROL],

@@ -1,12 +1,14 @@
-"""What the command lines of the benchmark and of the soak share."""
+"""What the command lines of the benchmarks and of the soak share."""
 
 import argparse
 import fnmatch
+import json
 import math
 import resource
 import signal
 import sys
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import NoReturn
 
 from bench import paths
@@ -34,12 +36,21 @@ def connection_count(text: str) -> int:
     return int(text)
 
 
-def prepare_to_run() -> None:
-    for program in (paths.FERRY, paths.PRELOAD_LIBRARY, paths.LOAD, paths.ECHO_SERVER):
+def require_built(target: str, *programs: Path) -> None:
+    for program in (paths.FERRY, paths.PRELOAD_LIBRARY, *programs):
         if not program.exists():
-            raise BenchError(f"{program} is missing; `make bench` builds it")
+            raise BenchError(f"{program} is missing; `make {target}` builds it")
+
+
+def prepare_to_run() -> None:
+    require_built("bench", paths.LOAD, paths.ECHO_SERVER)
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+
+def write_json(results: object, folder: Path) -> None:
+    (folder / "results.json").write_text(json.dumps(results, indent=1) + "\n")
+    print(f"Wrote {folder / 'results.json'}", file=sys.stderr)
 
 
 def run_main(name: str, main: Callable[[], int]) -> NoReturn:

@@ -6,6 +6,8 @@ _ALLOWED = sorted(os.sched_getaffinity(0))
 SERVER_CORE = _ALLOWED[0]
 # Not the last one: on many machines that is the first one's hyperthread.
 LOAD_CORE = _ALLOWED[min(1, len(_ALLOWED) - 1)]
+# For a server's system call threads. With only two cores they share the load's.
+SYSCALL_CORE = _ALLOWED[min(2, len(_ALLOWED) - 1)]
 
 
 def pinned_to(core: int) -> list[str]:

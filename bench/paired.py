@@ -14,7 +14,7 @@ from bench.ferry import ferry_stat
 from bench.kernel_entries import kernel_entries_per_request
 from bench.processes import memory_kib
 from bench.scripted_load import ScriptedLoad
-from bench.sides import FERRY, NATIVE, started
+from bench.sides import NATIVE, UNDER_FERRY, started
 from bench.slices import Load, Slice
 from bench.spread import spread
 from bench.switches import counting_switches
@@ -101,7 +101,7 @@ def _flat_out_turns(
     with contextlib.ExitStack() as stack:
         for side, load in loads.items():
             stack.enter_context(
-                counting_switches(load.server, side == FERRY, samples[side].switches)
+                counting_switches(load.server, side in UNDER_FERRY, samples[side].switches)
             )
         for order in turns:
             _flat_out_turn(loads, order, samples, slice_seconds)
@@ -125,7 +125,7 @@ def _details(load: Load, side: str) -> dict[str, Any]:
         **memory_kib(load.server.all_pids()),
         "kernel_entries_per_request": kernel_entries_per_request(load, SLICE_SECONDS),
     }
-    if side == FERRY:
+    if side in UNDER_FERRY:
         details["stat"] = [ferry_stat(part.pid) for part in load.server.parts]
     return details
 

@@ -14,14 +14,17 @@ from bench.workloads import Workload
 NATIVE = "native"
 FERRY = "ferry"
 CONTROL = "control"
+PATCHED = "patched"
+UNDER_FERRY = (FERRY, PATCHED)
 
 
 @contextlib.contextmanager
 def started(workload: Workload, side: str, site: Path, options: Sequence[str]) -> Iterator[Load]:
     """The side's server and its load, each on its own core. `options` are for Ferry."""
-    if side == FERRY:
+    if side in UNDER_FERRY:
         ferry = ferry_run(*(["--threads"] if workload.is_threaded else []), *options)
-        recipe, prefix = workload.recipe, [*pinned_to(SERVER_CORE), *ferry]
+        patched = workload.patched_recipe if side == PATCHED else None
+        recipe, prefix = patched or workload.recipe, [*pinned_to(SERVER_CORE), *ferry]
     else:
         recipe, prefix = workload.native_recipe or workload.recipe, pinned_to(SERVER_CORE)
     with (

@@ -47,8 +47,9 @@ def cpu_gain(sides: Mapping[str, Any], side: str) -> Mapping[str, float]:
     return gain
 
 
-def _with_quartiles(figure: Mapping[str, float]) -> str:
-    return "{median:.2f} ({lower_quartile:.2f}-{upper_quartile:.2f})".format_map(figure)
+def with_quartiles(figure: Mapping[str, float], form: str = ".2f", between: str = "-") -> str:
+    low, high = figure["lower_quartile"], figure["upper_quartile"]
+    return f"{figure['median']:{form}} ({low:{form}}{between}{high:{form}})"
 
 
 def _pair(sides: Mapping[str, Any], figure: str, form: str) -> str:
@@ -59,7 +60,7 @@ def _pair(sides: Mapping[str, Any], figure: str, form: str) -> str:
 def workload_row(name: str, sides: Mapping[str, Any]) -> str:
     control = f"{cpu_gain(sides, CONTROL)['median']:.2f}" if CONTROL in sides else "-"
     pairs = (_pair(sides, *column) for column in _PAIRED_COLUMNS)
-    return _ROW.format(name, _with_quartiles(cpu_gain(sides, FERRY)), control, *pairs)
+    return _ROW.format(name, with_quartiles(cpu_gain(sides, FERRY)), control, *pairs)
 
 
 def _thread_row(name: str, sides: Mapping[str, Any]) -> str:

@@ -30,6 +30,8 @@ class Workload:
     """What runs without Ferry, if that is not the same."""
     is_threaded: bool = False
     """Whether Ferry runs it with --threads."""
+    patched_recipe: Recipe | None = None
+    """A build that uses the C API, for a side of its own under Ferry."""
 
     def with_connections(self, count: int) -> "Workload":
         return replace(

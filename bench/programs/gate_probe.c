@@ -1,25 +1,20 @@
 /* A small program that prints the nanoseconds of an empty system call, then waits for EOF. */
+#include "clock.h"
+
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BATCHES = 50, CALLS_PER_BATCH = 2000 };
-
-static double now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
 
 int main(void) {
     /* The fastest batch is one that nothing interrupted. */
     double fastest = INFINITY;
     for (int batch = 0; batch < BATCHES; batch++) {
-        double start = now_ns();
+        long start = now_ns();
         for (int call = 0; call < CALLS_PER_BATCH; call++)
             getppid();
-        double elapsed = now_ns() - start;
+        double elapsed = (double)(now_ns() - start);
         if (elapsed < fastest)
             fastest = elapsed;
     }

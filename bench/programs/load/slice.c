@@ -1,18 +1,12 @@
 #include "slice.h"
 
+#include "../clock.h"
 #include "options.h"
 
 #include <err.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <time.h>
-
-static long now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
 
 static void ask(struct connection *connection, long due_ns) {
     connection->due_ns = due_ns;

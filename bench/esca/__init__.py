@@ -1,0 +1,1 @@
+"""The benchmark of a server that is patched for ESCA."""
