@@ -6,7 +6,7 @@ target_link_libraries(ferry_freestanding INTERFACE ferry_warnings)
 
 # What the runtime and the command share.
 add_library(ferry_control STATIC
-  base/sys.c base/text.c control/host.c control/program.c control/settings.c)
+  base/sys.c base/text.c control/cores.c control/host.c control/program.c control/settings.c)
 set_target_properties(ferry_control PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ferry_control PUBLIC . base/x86_64)
 target_compile_options(ferry_control PRIVATE -mgeneral-regs-only)
@@ -18,10 +18,12 @@ find_library(URING_ARCHIVE liburing.a REQUIRED)
 # This runs only at start-up or inside call_library.
 set(vector_sources gate/x86_64/sites.c)
 file(GLOB_RECURSE preload_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  base/*.[cS] calls/*.c control/*.c process/*.c table/*.c fuse/*.c threads/*.[cS] gate/*.[cS])
+  base/*.[cS] calls/*.c control/*.c process/*.c table/*.c fuse/*.c threads/*.[cS]
+  segments/*.c gate/*.[cS])
 add_library(ferry-preload SHARED ${preload_sources})
 set_target_properties(ferry-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-target_include_directories(ferry-preload PRIVATE . base/x86_64 threads/x86_64 gate/x86_64)
+target_include_directories(ferry-preload PRIVATE
+  . base/x86_64 threads/x86_64 gate/x86_64 ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(ferry-preload PRIVATE $<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only>)
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -msse2)
 target_link_libraries(ferry-preload PRIVATE ferry_freestanding Zydis::Zydis ${URING_ARCHIVE})
@@ -31,7 +33,8 @@ target_link_options(ferry-preload PRIVATE
 # The C API. Its headers lie beside it, where `ferry cc` finds them.
 file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   api/*.c api/multicall/*.c api/async/*.c)
-add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c control/cores.c)
+add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c calls/calls.c
+  control/cores.c table/page.c table/polled.c)
 target_include_directories(ferry-api PRIVATE . base/x86_64 PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_options(ferry-api PRIVATE
   LINKER:-z,now,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/libferry.map)

@@ -3,6 +3,7 @@
 
 #include "control/settings.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -10,14 +11,20 @@
 namespace ferry {
 
 struct OptionSpec {
-    const char *name;
+    std::string name;
     const char *variable;
     const char *argument;
     const char *help; // empty if only the variable exists
 };
 
-inline constexpr std::array<OptionSpec, SETTING_COUNT> option_specs{{
-#define X(option, variable, argument, help) {"--" #option, variable, argument, help},
+inline std::string option_name(std::string setting) {
+    std::ranges::replace(setting, '_', '-');
+    return "--" + setting;
+}
+
+// NOLINTNEXTLINE(cert-err58-cpp): it can only fail for lack of memory.
+inline const std::array<OptionSpec, SETTING_COUNT> option_specs{{
+#define X(option, variable, argument, help) {option_name(#option), variable, argument, help},
     FERRY_SETTINGS(X)
 #undef X
 }};

@@ -33,6 +33,17 @@ static ALWAYS_INLINE long call_pass(const struct call *call) {
     }
 }
 
+/* Has `make` go on although a signal is parked. No other can arrive meanwhile. */
+static inline long call_despite_signal(long (*make)(const struct call *), const struct call *call) {
+    void *signal = parking.signal;
+    if (signal)
+        parking.signal = NULL;
+    long result = make(call);
+    if (signal)
+        parking.signal = signal;
+    return result;
+}
+
 /* Makes a call that cannot block. */
 static ALWAYS_INLINE long call_now(const struct call *call) {
     const long *arg = call->arg;

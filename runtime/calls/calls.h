@@ -49,6 +49,10 @@ enum effect {
 #define SIGNALS (1U << 28)    /* sends one */
 #define TELLS_TIME (1U << 29) /* of the process, a thread or a child */
 
+/* Traits for posted calls. */
+#define CALLER_ONLY (1U << 30)     /* makes sense only on the thread that asks for it */
+#define MAY_NAME_CALLER (1U << 31) /* ...with some arguments */
+
 struct call_facts {
     uint32_t effect;
     uint32_t traits;

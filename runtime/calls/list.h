@@ -5,7 +5,7 @@
 #pragma once
 
 #define FERRY_CALLS(X)                                          \
-    X(brk, NONE, ANY_THREAD)                                    \
+    X(brk, NONE, ANY_THREAD | CALLER_ONLY)                      \
     X(mmap, NONE, FD(4) | GATE | MAPS_MEMORY)                   \
     X(munmap, NONE, GATE | MAPS_MEMORY | DISK)                  \
     X(mprotect, NONE, GATE | MAPS_MEMORY)                       \
@@ -15,32 +15,32 @@
     X(madvise, NONE, GATE | MAPS_MEMORY | DISK)                 \
     X(getpid, NONE, ANY_THREAD)                                 \
     X(getppid, NONE, ANY_THREAD)                                \
-    X(gettid, NONE, 0)                                          \
+    X(gettid, NONE, CALLER_ONLY)                                \
     X(getuid, NONE, ANY_THREAD)                                 \
     X(geteuid, NONE, ANY_THREAD)                                \
     X(getgid, NONE, ANY_THREAD)                                 \
     X(getegid, NONE, ANY_THREAD)                                \
-    X(getcpu, NONE, ANY_THREAD)                                 \
+    X(getcpu, NONE, ANY_THREAD | CALLER_ONLY)                   \
     X(getcwd, NONE, ANY_THREAD)                                 \
     X(getrandom, NONE, 0)                                       \
-    X(getrusage, NONE, TELLS_TIME)                              \
+    X(getrusage, NONE, TELLS_TIME | MAY_NAME_CALLER)            \
     X(getrlimit, NONE, ANY_THREAD)                              \
     X(times, NONE, TELLS_TIME)                                  \
     X(uname, NONE, ANY_THREAD)                                  \
     X(sysinfo, NONE, ANY_THREAD)                                \
     X(time, NONE, ANY_THREAD)                                   \
     X(gettimeofday, NONE, ANY_THREAD)                           \
-    X(clock_gettime, NONE, TELLS_TIME)                          \
+    X(clock_gettime, NONE, TELLS_TIME | MAY_NAME_CALLER)        \
     X(clock_getres, NONE, ANY_THREAD)                           \
-    X(sched_getaffinity, NONE, 0)                               \
+    X(sched_getaffinity, NONE, CALLER_ONLY)                     \
     X(alarm, NONE, 0)                                           \
     X(setitimer, NONE, 0)                                       \
-    X(rt_sigaction, NONE, GATE)                                 \
-    X(rt_sigprocmask, NONE, GATE)                               \
-    X(rt_sigreturn, NONE, GATE)                                 \
-    X(rt_sigpending, NONE, GATE)                                \
-    X(sigaltstack, NONE, GATE)                                  \
-    X(set_robust_list, NONE, 0)                                 \
+    X(rt_sigaction, NONE, GATE | CALLER_ONLY)                   \
+    X(rt_sigprocmask, NONE, GATE | CALLER_ONLY)                 \
+    X(rt_sigreturn, NONE, GATE | CALLER_ONLY)                   \
+    X(rt_sigpending, NONE, GATE | CALLER_ONLY)                  \
+    X(sigaltstack, NONE, GATE | CALLER_ONLY)                    \
+    X(set_robust_list, NONE, CALLER_ONLY)                       \
     X(rseq, NONE, OWN_STATE)                                    \
     X(arch_prctl, NONE, GATE | OWN_STATE)                       \
     X(stat, NONE, LOOKS_UP | PATH | DISK)                       \
@@ -133,15 +133,15 @@
     X(chdir, OUTSIDE, PATH)                                     \
     X(fchdir, OUTSIDE, FD(0))                                   \
     X(umask, OUTSIDE, 0)                                        \
-    X(futex, OUTSIDE, 0)                                        \
-    X(sched_yield, OUTSIDE, 0)                                  \
+    X(futex, OUTSIDE, MAY_NAME_CALLER)                          \
+    X(sched_yield, OUTSIDE, CALLER_ONLY)                        \
     X(nanosleep, OUTSIDE, 0)                                    \
     X(clock_nanosleep, OUTSIDE, NOTED)                          \
-    X(pause, OUTSIDE, 0)                                        \
+    X(pause, OUTSIDE, CALLER_ONLY)                              \
     X(wait4, OUTSIDE, TELLS_TIME)                               \
     X(waitid, OUTSIDE, TELLS_TIME)                              \
-    X(rt_sigsuspend, OUTSIDE, MASK(0))                          \
-    X(rt_sigtimedwait, OUTSIDE, 0)                              \
+    X(rt_sigsuspend, OUTSIDE, MASK(0) | CALLER_ONLY)            \
+    X(rt_sigtimedwait, OUTSIDE, CALLER_ONLY)                    \
     X(io_pgetevents, OUTSIDE, MASK_BEHIND(5) | ANY_FD)          \
     X(setuid, IDENTITY, 0)                                      \
     X(setgid, IDENTITY, 0)                                      \
@@ -158,14 +158,14 @@
     X(chroot, IDENTITY, 0)                                      \
     X(pivot_root, IDENTITY, 0)                                  \
     X(shmat, UNKNOWN, GATE | MAPS_MEMORY)                       \
-    X(clone, UNKNOWN, GATE)                                     \
-    X(clone3, UNKNOWN, GATE)                                    \
-    X(fork, UNKNOWN, GATE)                                      \
-    X(vfork, UNKNOWN, GATE)                                     \
-    X(execve, UNKNOWN, GATE)                                    \
-    X(execveat, UNKNOWN, GATE)                                  \
-    X(exit, UNKNOWN, GATE)                                      \
-    X(exit_group, UNKNOWN, GATE)                                \
+    X(clone, UNKNOWN, GATE | CALLER_ONLY)                       \
+    X(clone3, UNKNOWN, GATE | CALLER_ONLY)                      \
+    X(fork, UNKNOWN, GATE | CALLER_ONLY)                        \
+    X(vfork, UNKNOWN, GATE | CALLER_ONLY)                       \
+    X(execve, UNKNOWN, GATE | CALLER_ONLY)                      \
+    X(execveat, UNKNOWN, GATE | CALLER_ONLY)                    \
+    X(exit, UNKNOWN, GATE | CALLER_ONLY)                        \
+    X(exit_group, UNKNOWN, GATE | CALLER_ONLY)                  \
     X(eventfd, UNKNOWN, NEW_FD)                                 \
     X(signalfd, UNKNOWN, NEW_FD | NOTED)                        \
     X(pidfd_open, UNKNOWN, NEW_FD)                              \
@@ -201,6 +201,20 @@
     X(ioperm, UNKNOWN, OWN_STATE)                               \
     X(iopl, UNKNOWN, OWN_STATE)                                 \
     X(lsm_set_self_attr, UNKNOWN, OWN_STATE)                    \
+    X(set_tid_address, UNKNOWN, CALLER_ONLY)                    \
+    X(get_robust_list, UNKNOWN, CALLER_ONLY)                    \
+    X(restart_syscall, UNKNOWN, CALLER_ONLY)                    \
+    X(ptrace, UNKNOWN, CALLER_ONLY)                             \
+    X(modify_ldt, UNKNOWN, CALLER_ONLY)                         \
+    X(sched_setparam, UNKNOWN, CALLER_ONLY)                     \
+    X(sched_getparam, UNKNOWN, CALLER_ONLY)                     \
+    X(sched_getscheduler, UNKNOWN, CALLER_ONLY)                 \
+    X(sched_getattr, UNKNOWN, CALLER_ONLY)                      \
+    X(getpriority, UNKNOWN, CALLER_ONLY)                        \
+    X(ioprio_get, UNKNOWN, CALLER_ONLY)                         \
+    X(get_mempolicy, UNKNOWN, CALLER_ONLY)                      \
+    X(capget, UNKNOWN, CALLER_ONLY)                             \
+    X(pkey_alloc, UNKNOWN, CALLER_ONLY)                         \
     X(prctl, UNKNOWN, GATE | OWN_STATE)                         \
-    X(seccomp, UNKNOWN, GATE)                                   \
-    X(landlock_restrict_self, UNKNOWN, GATE)
+    X(seccomp, UNKNOWN, GATE | CALLER_ONLY)                     \
+    X(landlock_restrict_self, UNKNOWN, GATE | CALLER_ONLY)

@@ -71,3 +71,39 @@ unsigned usable_cores(unsigned most) {
     unsigned quota = cgroup_quota();
     return LARGER(SMALLER(SMALLER(count, quota), most), 1);
 }
+
+static const char *take_core(const char *list, uint64_t *core) {
+    const char *rest = text_number(list, core);
+    return rest > list && rest - list < 10 && *core < MOST_CORES ? rest : NULL;
+}
+
+bool cores_parse(struct cores *cores, const char *list) {
+    *cores = (struct cores){0};
+    for (;; list++) {
+        uint64_t first = 0;
+        list = take_core(list, &first);
+        uint64_t last = first;
+        if (list && *list == '-')
+            list = take_core(list + 1, &last);
+        if (!list || last < first)
+            return false;
+        for (; first <= last; first++)
+            cores_add(cores, first);
+        if (*list != ',')
+            return !*list;
+    }
+}
+
+bool cores_exist(const struct cores *cores) {
+    uint8_t before[MOST_PROCESSORS / 8];
+    uint64_t granted[MOST_PROCESSORS / 64] = {0};
+    long size = SYS(sched_getaffinity, 0, sizeof before, before);
+    if (size < 0 || SYS(sched_setaffinity, 0, sizeof *cores, cores))
+        return false;
+    SYS(sched_getaffinity, 0, sizeof granted, granted);
+    SYS(sched_setaffinity, 0, size, before);
+    for (size_t i = 0; i < LENGTH(cores->bits); i++)
+        if (granted[i] != cores->bits[i])
+            return false;
+    return true;
+}

@@ -8,7 +8,7 @@ const char *const setting_variables[SETTING_COUNT] = {
 #undef X
 };
 
-const char *const engine_names[ENGINE_COUNT] = {"auto", "direct", "ring"};
+const char *const engine_names[ENGINE_COUNT] = {"auto", "direct", "ring", "polled"};
 
 static const char *const optimisation_names[OPTIMISATION_COUNT] = {
 #define X(name, help) #name,
@@ -23,7 +23,7 @@ static const char *parse_engine(enum engine *engine, const char *value) {
             return NULL;
         }
     }
-    return "auto, direct or ring";
+    return "auto, direct, ring or polled";
 }
 
 static const char *parse_flag(bool *flag, const char *value) {
@@ -67,6 +67,9 @@ const char *settings_parse(struct settings *settings, enum setting setting, cons
         return parse_carriers(&settings->carriers, value);
     case SETTING_engine:
         return parse_engine(&settings->engine, value);
+    case SETTING_syscall_cores:
+        return cores_parse(&settings->syscall_cores, value) ? NULL
+                                                            : "a list of cores, such as 2,4-7";
     case SETTING_disable:
         return parse_optimisations(&settings->disabled, value);
     case SETTING_log:

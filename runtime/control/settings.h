@@ -1,6 +1,8 @@
 /* The options of `ferry run`, which reach the runtime as environment variables. */
 #pragma once
 
+#include "control/cores.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,7 +11,9 @@
 #define FERRY_SETTINGS(X)                                                                       \
     X(threads, "FERRY_THREADS", "", "Run busy threads as user-level threads, on carriers")      \
     X(carriers, "FERRY_CARRIERS", "N", "With --threads: how many, in place of one per core")    \
-    X(engine, "FERRY_ENGINE", "auto|direct|ring", "How held output reaches the kernel")         \
+    X(engine, "FERRY_ENGINE", "auto|direct|ring|polled", "How held output reaches the kernel")  \
+    X(syscall_cores, "FERRY_SYSCALL_CORES", "LIST",                                             \
+      "The cores of the system call threads, such as 2,4-7")                                    \
     X(disable, "FERRY_DISABLE", "NAME[,NAME...]", "Turn optimisations off")                     \
     X(log, "FERRY_LOG", "FILE", "Append decisions and deferred errors to FILE, never payloads") \
     X(start, "FERRY_START", "on|off", "With off, accelerate nothing until `ferry on`")          \
@@ -42,7 +46,7 @@ enum optimisation {
         OPTIMISATION_COUNT
 };
 
-enum engine { ENGINE_AUTO, ENGINE_DIRECT, ENGINE_RING, ENGINE_COUNT };
+enum engine { ENGINE_AUTO, ENGINE_DIRECT, ENGINE_RING, ENGINE_POLLED, ENGINE_COUNT };
 
 #define MOST_CARRIERS 256
 
@@ -50,7 +54,8 @@ struct settings {
     bool threads;
     uint64_t carriers; /* 0 for one per core */
     enum engine engine;
-    uint32_t disabled; /* a bit for each enum optimisation */
+    struct cores syscall_cores; /* none, unless they are given */
+    uint32_t disabled;          /* a bit for each enum optimisation */
     const char *log;
     bool start_off;
     bool test_eager;      /* hold whatever may be held, whether or not it pays */
@@ -65,7 +70,7 @@ extern "C" {
 extern const char *const setting_variables[SETTING_COUNT];
 extern const char *const engine_names[ENGINE_COUNT];
 
-/* Returns NULL, or what the value should have been ("auto, direct or ring"). An empty value
+/* Returns NULL, or what the value should have been ("on or off"). An empty value
  * leaves the default. `value` must outlive `settings`. */
 const char *settings_parse(struct settings *settings, enum setting setting, const char *value);
 

@@ -10,6 +10,7 @@
 #include "process/helper.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "table/posting.h"
 
 #include <sys/single_threaded.h>
 
@@ -71,6 +72,7 @@ void fuse_quiesce(enum quiesce reason) {
         return;
     }
     helper_stop();
+    posting_stop();
     files_clear(reason == QUIESCE_DESCRIPTORS);
     if (reason != QUIESCE_DESCRIPTORS)
         return;
@@ -101,6 +103,7 @@ void fuse_stop(enum reason reason) {
 void fuse_forked(void) {
     disown_all();
     helper_forked();
+    posting_forked();
     executors_forked();
     files_forked();
 }

@@ -12,6 +12,7 @@
 #include "gate/spare_stack.h"
 #include "gate/threads.h"
 #include "process/process.h"
+#include "segments/segments.h"
 #include "threads/borrowing.h"
 #include "threads/futex.h"
 #include "threads/policy.h"
@@ -151,10 +152,21 @@ static __attribute__((noinline)) long leave_home_after(const struct gate_frame *
     return result;
 }
 
-static long dispatch_with_threads(struct gate_frame *frame) {
+static long dispatch_with_threads(const struct call *call) {
+    const struct gate_frame *frame = (const struct gate_frame *)call;
     if (UNLIKELY(settings.test_borrow))
         return leave_home_after(frame, borrowing_call(&frame->call, dispatch_ordinary));
     return borrowing_call(&frame->call, dispatch_ordinary);
+}
+
+static ALWAYS_INLINE long dispatch(const struct call *call) {
+    if (UNLIKELY(segments_want(call)))
+        return segments_call(call, settings.threads ? dispatch_with_threads : dispatch_ordinary);
+    return settings.threads ? dispatch_with_threads(call) : dispatch_ordinary(call);
+}
+
+long gate_make(const struct call *call) {
+    return settings.threads ? borrowing_call(call, fuse_call) : fuse_call(call);
 }
 
 static __attribute__((noinline)) long dispatch_unusual_thread(struct gate_frame *frame) {
@@ -167,12 +179,12 @@ static __attribute__((noinline)) long dispatch_unusual_thread(struct gate_frame 
     COUNT(calls);
     if (thread_mode != THREAD_ORDINARY)
         return dispatch_vforked(frame);
-    return settings.threads ? dispatch_with_threads(frame) : dispatch_ordinary(&frame->call);
+    return dispatch(&frame->call);
 }
 
 long gate_dispatch(struct gate_frame *frame) {
     if (UNLIKELY(thread_mode != THREAD_ORDINARY || LOAD(gate_retired)))
         return dispatch_unusual_thread(frame);
     COUNT(calls);
-    return settings.threads ? dispatch_with_threads(frame) : dispatch_ordinary(&frame->call);
+    return dispatch(&frame->call);
 }

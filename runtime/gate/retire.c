@@ -8,6 +8,7 @@
 #include "gate/threads.h"
 #include "patch.h"
 #include "process/log.h"
+#include "segments/segments.h"
 #include "threads/carrier.h"
 
 #include <unistd.h>
@@ -15,6 +16,7 @@
 #define RING_TEARDOWN_NS (200 * MILLISECOND)
 
 bool gate_retired;
+bool ferry_preload_is_active;
 struct lock retire_lock;
 
 /* Waits here for the interruption that a closed ring sends, where the program cannot see it. */
@@ -30,7 +32,9 @@ void gate_retire(enum reason reason) {
     lock_take(&retire_lock);
     if (!gate_retired) {
 
+        STORE(ferry_preload_is_active, false);
         fuse_stop(reason);
+        segments_end();
         log_close();
         if (LOAD(stray_interrupts))
             absorb_stray_interrupt();

@@ -12,3 +12,6 @@ extern struct lock retire_lock;
 /* Sends what is held, closes Ferry's descriptors, and gives the program back its code and its
  * signal handlers. Threads that are in the gate finish their calls; none enters it again. */
 void gate_retire(enum reason reason);
+
+/* Tells libferry that there is a gate to talk to. */
+extern __attribute__((visibility("default"))) bool ferry_preload_is_active;

@@ -7,6 +7,7 @@
 #include "gate/retire.h"
 #include "gate/spare_stack.h"
 #include "process/process.h"
+#include "segments/segments.h"
 #include "threads/carrier.h"
 #include "threads/home.h"
 
@@ -56,8 +57,10 @@ static void send_again(const struct signal_frame *frame) {
 static _Noreturn void take_default_action(struct signal_frame *frame) {
     int signal = frame->info.si_signo;
     if (signal_is_fatal(signal)) {
-        if (!vforked_actions && !locks_taken)
+        if (!vforked_actions && !locks_taken) {
+            segments_end();
             fuse_quiesce(QUIESCE_END);
+        }
         const struct kernel_action default_action = {0};
         SYS(rt_sigaction, signal, &default_action, NULL, sizeof default_action.mask);
         frame->mask &= ~SIGNAL_BIT(signal);

@@ -9,6 +9,7 @@
 #include "gate/spare_stack.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "segments/segments.h"
 #include "threads/borrowing.h"
 
 #include <sys/auxv.h>
@@ -51,6 +52,7 @@ static enum reason start(char **environment) {
     if (reason)
         return reason;
     fuse_start(guard_against_crashes);
+    segments_start(gate_make, guard_against_crashes);
     if (settings.threads)
         borrowing_start(&(struct home_hooks){.prepare = guard_against_crashes,
                                              .signal_state = signals_parked_state,
@@ -59,6 +61,7 @@ static enum reason start(char **environment) {
     reason = modules_start();
     if (reason)
         gate_retire(reason);
+    STORE(ferry_preload_is_active, !reason);
     return reason;
 }
 

@@ -9,6 +9,7 @@
 #include "patch.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "segments/segments.h"
 #include "threads/borrowing.h"
 #include "threads/identity.h"
 
@@ -151,6 +152,7 @@ static void become_forked_child(void) {
     patch_forked();
     signals_forked();
     fuse_forked();
+    segments_forked();
     if (settings.threads)
         borrowing_forked();
 }

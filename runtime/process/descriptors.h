@@ -75,6 +75,14 @@ struct readiness {
     uint8_t unwanted;  /* news in a row that nobody waited for */
 };
 
+/* How a segment can record output for a descriptor. */
+enum way { WAY_UNKNOWN, WAY_NONE, WAY_FILE, WAY_STREAM, WAY_DATAGRAMS, WAY_PIPE, WAY_OTHER };
+
+struct outlet {
+    uint8_t way;
+    int room;
+};
+
 struct poller {
     uint32_t serial;
     uint32_t generation; /* as for a connection */
@@ -91,6 +99,7 @@ struct descriptor {
     /* Not in the union: its owner stays valid, for whoever still has a pointer to it. */
     struct connection connection;
     struct readiness readiness;
+    struct outlet outlet;
 };
 
 #define DESCRIPTORS_PER_CHUNK 1024

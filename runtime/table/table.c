@@ -9,9 +9,12 @@
 static enum engine engine;
 
 static enum engine choose_engine(void) {
-    /* The ring's operations would get around a filter. */
+    /* The ring's operations would get around a filter, and the polled engine's calls are untried.
+     */
     if (settings.engine == ENGINE_DIRECT || process_has_filter)
         return ENGINE_DIRECT;
+    if (settings.engine == ENGINE_POLLED)
+        return ENGINE_POLLED;
     if (settings.engine == ENGINE_RING || host_crossing_ns() > RING_BREAK_EVEN_NS)
         return ENGINE_RING;
     return ENGINE_DIRECT;

@@ -12,6 +12,8 @@ struct table {
     long results[TABLE_CALLS];
     struct ring *ring;
     bool ring_refused;
+    struct page *page;  /* for the polled engine */
+    unsigned collected; /* of the calls posted there */
 };
 
 /* The engine of this process. The first call chooses it. */

@@ -136,7 +136,7 @@ struct thread *scheduler_next(struct carrier *carrier) {
     for (;;) {
         if (carrier->busy_since - carrier->polled_at > POLL_NS &&
             (LOAD(carrier->ready.length) || LOAD(offered))) {
-            flush_own();
+            send_off_own();
             poll_for_threads(carrier, false);
         }
         scheduler_take_offered(enqueue);
@@ -144,7 +144,7 @@ struct thread *scheduler_next(struct carrier *carrier) {
         if (thread)
             return thread;
         if (holds_output()) {
-            flush_own();
+            send_off_own();
             STORE(carrier->busy_since, clock_now());
         }
         if (steal(carrier))
@@ -169,7 +169,7 @@ void scheduler_put_back(struct carrier *carrier, struct thread *thread) {
     }
     /* What it yields to may be at home, or have yet to be polled for. */
     if (carrier->departure == DEPARTURE_YIELDS && !LOAD(carrier->ready.length)) {
-        flush_own();
+        send_off_own();
         SYS(sched_yield);
         poll_for_threads(carrier, false);
         scheduler_take_offered(enqueue);

@@ -2,6 +2,7 @@
 
 #include "fuse/sockets/faults.h"
 #include "fuse/sockets/trouble.h"
+#include "table/posting.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -108,8 +109,55 @@ static void enter_in_table(struct executor *executor, const struct entry *entry)
     connection->push_owed = false;
 }
 
+static void settle(const struct executor *executor, const struct entry *entry, long sent) {
+    if (UNLIKELY(sent != entry->length))
+        trouble_begin(entry, executor->arena + entry->offset, faults_disguise(sent));
+    /* Last, so that whoever sees it clear also sees the trouble. */
+    STORE(entry->connection->held, false);
+}
+
+static void drop_first(struct executor *executor, unsigned count) {
+    for (unsigned i = count; i < executor->count; i++)
+        executor->entries[i - count] = executor->entries[i];
+    STORE(executor->count, executor->count - count);
+}
+
+unsigned executor_collect(struct executor *executor, bool waits) {
+    unsigned count = 0;
+    long sent = 0;
+    while (count < executor->posted && table_collect(&executor->table, waits, &sent))
+        settle(executor, &executor->entries[count++], sent);
+    STORE(executor->posted, executor->posted - count);
+    if (count)
+        drop_first(executor, count);
+    return count;
+}
+
+/* A cork or a push takes a call of this thread's, in its turn. */
+void executor_post(struct executor *executor) {
+    struct table *table = &executor->table;
+    if (executor->count == TABLE_CALLS)
+        executor_collect(executor, false);
+    while (executor->posted < executor->count) {
+        const struct entry *entry = &executor->entries[executor->posted];
+        if (!entry->length || entry->connection->corked || !table_can_post(table)) {
+            executor_flush_locked(executor);
+            return;
+        }
+        table->count = 0;
+        enter_in_table(executor, entry);
+        table_post(table, &table->calls[0]);
+        COUNT(flushes);
+        STORE(executor->posted, executor->posted + 1);
+    }
+}
+
 void executor_flush_first(struct executor *executor, unsigned count) {
     struct table *table = &executor->table;
+    if (UNLIKELY(executor->posted)) {
+        unsigned collected = executor_collect(executor, true);
+        count -= SMALLER(count, collected);
+    }
     table->count = 0;
     for (unsigned i = 0; i < count; i++)
         enter_in_table(executor, &executor->entries[i]);
@@ -118,17 +166,20 @@ void executor_flush_first(struct executor *executor, unsigned count) {
     COUNT_MANY(sends_grouped, table->count > 1 ? table->count : 0);
 
     const long *result = table->results;
-    for (unsigned i = 0; i < count; i++) {
-        const struct entry *entry = &executor->entries[i];
-        long sent = entry->length ? *result++ : 0;
-        if (UNLIKELY(sent != entry->length))
-            trouble_begin(entry, executor->arena + entry->offset, faults_disguise(sent));
-        /* Last, so that whoever sees it clear also sees the trouble. */
-        STORE(entry->connection->held, false);
+    for (unsigned i = 0; i < count; i++)
+        settle(executor, &executor->entries[i], executor->entries[i].length ? *result++ : 0);
+    drop_first(executor, count);
+}
+
+void executor_send_off(struct executor *executor) {
+    lock_take(&executor->lock);
+    if (table_engine() == ENGINE_POLLED) {
+        executor_collect(executor, false);
+        executor_post(executor);
+    } else {
+        executor_flush_locked(executor);
     }
-    for (unsigned i = count; i < executor->count; i++)
-        executor->entries[i - count] = executor->entries[i];
-    STORE(executor->count, executor->count - count);
+    lock_release(&executor->lock);
 }
 
 void executor_flush(struct executor *executor) {
@@ -192,6 +243,8 @@ void connection_flush(struct connection *connection) {
     if (!LOAD(connection->held))
         return;
     struct executor *owner = connection_lock(connection);
+    if (owner->posted)
+        executor_collect(owner, false);
     if (connection->held)
         executor_flush_locked(owner);
     lock_release(&owner->lock);

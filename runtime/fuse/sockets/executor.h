@@ -29,6 +29,7 @@ struct entry {
 struct executor {
     struct lock lock;
     unsigned count;
+    unsigned posted;       /* the first entries, which the polled engine has */
     unsigned long holds;   /* ever; tells the helper the load */
     struct executor *next; /* of those that are `listed` */
     struct executor *next_made;
@@ -79,6 +80,13 @@ static inline void executor_flush_locked(struct executor *executor) {
 
 void executor_flush(struct executor *executor);
 
+/* With the lock, for the polled engine: posts every entry; settles those that are done, or all. */
+void executor_post(struct executor *executor);
+unsigned executor_collect(struct executor *executor, bool waits);
+
+/* Flushes, or with the polled engine only posts. */
+void executor_send_off(struct executor *executor);
+
 /* Flushes unless all has left that it held when its count of holds was `hold`. */
 void executor_flush_through(struct executor *executor, unsigned long hold);
 
@@ -96,7 +104,13 @@ static inline void flush_own(void) {
         executor_flush(own_executor);
 }
 
-/* The same, but keeps what the kernel too would be keeping back, under a cork or MSG_MORE. */
+/* Before a wait, which is no effect that the output would have to come before. */
+static inline void send_off_own(void) {
+    if (holds_output())
+        executor_send_off(own_executor);
+}
+
+/* As flush_own, but keeps what the kernel too would be keeping back, under a cork or MSG_MORE. */
 void flush_own_uncorked(void);
 
 /* Skips the executors that seem empty, which is enough for what this thread can know of. */

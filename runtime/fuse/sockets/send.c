@@ -64,22 +64,33 @@ static bool batches(long held) {
     if (settings.test_eager)
         return true;
     return ENABLED(batch) &&
-           (table_engine() == ENGINE_RING || others_are_ready ||
+           (table_engine() != ENGINE_DIRECT || others_are_ready ||
             (held > 0 && held <= LARGEST_BATCHED && ready_at_last_wait >= QUEUE_TO_BATCH));
+}
+
+/* With the lock, when nothing more is to join the last entry. */
+static void end_reply(struct executor *executor) {
+    if (table_engine() == ENGINE_POLLED)
+        executor_post(executor);
+    else if (!batches(executor->entries[executor->count - 1].length))
+        executor_flush_locked(executor);
 }
 
 static struct entry *last_entry_for(struct executor *executor,
                                     const struct connection *connection) {
-    struct entry *last = executor->count ? &executor->entries[executor->count - 1] : NULL;
+    struct entry *last =
+        executor->count > executor->posted ? &executor->entries[executor->count - 1] : NULL;
     return last && last->connection == connection ? last : NULL;
 }
 
 /* With the connection claimed: the entry that its next bytes go to. NULL if nothing may be held. */
 static struct entry *open_entry(struct executor *executor, struct connection *connection, int fd) {
     struct entry *entry = last_entry_for(executor, connection);
-    if (!entry && executor->count &&
-        (connection->held || executor->count == TABLE_CALLS ||
-         !batches(executor->entries[executor->count - 1].length)))
+    if (!entry && executor->count)
+        end_reply(executor);
+    if (!entry && executor->posted && connection->held)
+        executor_collect(executor, false);
+    if (!entry && (connection->held || executor->count == TABLE_CALLS))
         executor_flush_locked(executor);
     if (!helper_on_duty() || !connection_holdable(connection) || connection->troubled ||
         !is_open(connection, fd))
@@ -150,8 +161,8 @@ static bool append(struct executor *executor, struct connection *connection, int
         entry->more = more;
         executor->used += length;
         use_room(connection, length);
-        if (!awaits_more && !batches(entry->length))
-            executor_flush_locked(executor);
+        if (!awaits_more)
+            end_reply(executor);
     } else {
         COUNT_MANY(declined_no_room, entry != NULL);
     }
@@ -283,8 +294,7 @@ static bool uncork(struct connection *connection, bool closing) {
         connection->corked = false;
         connection->push_owed = connection->kernel_more && !closing;
         entry->more = closing;
-        if (!batches(entry->length))
-            executor_flush_locked(executor);
+        end_reply(executor);
     }
     lock_release(&executor->lock);
     return dropped;

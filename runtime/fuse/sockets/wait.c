@@ -148,12 +148,15 @@ long wait_call(const struct call *call) {
     if (own_executor)
         history_interrupt(&own_executor->history);
     accepts_since_wait = 0;
-    flush_own();
+    send_off_own();
     bool troubled = any_trouble();
     long ready = troubled ? wait_in_trouble(call) : call_pass(call);
     if (UNLIKELY(ready == CALL_RESTART) && flushed && !troubled)
         ready = interrupted_before_wait(call);
     ready_at_last_wait = ready;
+    /* The errors of posted sends must show in what it reports. */
+    if (UNLIKELY(own_executor && LOAD(own_executor->posted)))
+        send_off_own();
     if (ready > 0 && LOAD(descriptor_limit)) {
         /* Another thread's flush may have failed meanwhile. */
         if (!troubled && any_trouble() && !call_is_select(call))

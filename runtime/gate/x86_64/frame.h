@@ -45,6 +45,9 @@ extern const char gate_entry[], gate_saving[], gate_restoring[], gate_jump[], ga
 /* Called by entry.S. Gives the result, CALL_RESTART, or what one of the next two gives. */
 long gate_dispatch(struct gate_frame *frame);
 
+/* The same for a call that has no frame, and no trait GATE. */
+long gate_make(const struct call *call);
+
 /* Makes the call with the program's own stack and registers, unobserved. */
 static inline long gate_leave_to_kernel(struct gate_frame *frame) {
     COUNT(kernel_entries);

@@ -1,38 +1,16 @@
 #include "threads/calls/classes.h"
 
 #include "calls/timeouts.h"
-#include "fuse/files/paths.h"
+#include "fuse/classify.h"
 #include "fuse/sockets/connections.h"
 #include "threads/thread.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 bool uses_delicate_descriptors;
 bool uses_odd_options;
 bool uses_lingering;
-
-static enum descriptor_class socket_class(int fd) {
-    int type = 0;
-    socklen_t size = sizeof type;
-    SYS(getsockopt, fd, SOL_SOCKET, SO_TYPE, &type, &size);
-    return type == SOCK_STREAM ? CLASS_STREAM : type == SOCK_DGRAM ? CLASS_DATAGRAMS : CLASS_PIPE;
-}
-
-static enum descriptor_class ask_class(int fd) {
-    struct stat status = {0};
-    if (SYS(fstat, fd, &status))
-        return CLASS_UNKNOWN;
-    if (S_ISSOCK(status.st_mode))
-        return socket_class(fd);
-    if (S_ISFIFO(status.st_mode))
-        return CLASS_PIPE;
-    if (S_ISREG(status.st_mode) && paths_is_local(fd))
-        return CLASS_FILE;
-    /* eventfd, timerfd and their kind have no type. */
-    return (status.st_mode & S_IFMT) || LOAD(uses_delicate_descriptors) ? CLASS_OTHER : CLASS_PIPE;
-}
 
 enum descriptor_class class_of(int fd) {
     enum descriptor_kind kind = descriptor_kind(fd);
@@ -46,8 +24,11 @@ enum descriptor_class class_of(int fd) {
         return CLASS_OTHER;
     lock_take(&entry->readiness.lock);
     __atomic_store_n(&entry->readiness.in_use, true, __ATOMIC_SEQ_CST);
-    enum descriptor_class class = entry->readiness.class =
-        kind == KIND_CONNECTION || kind == KIND_STREAM ? CLASS_STREAM : ask_class(fd);
+    enum descriptor_class class = classify(fd);
+    /* A signalfd looks like any other event descriptor. */
+    if (class == CLASS_PIPE && LOAD(uses_delicate_descriptors))
+        class = CLASS_OTHER;
+    entry->readiness.class = class;
     lock_release(&entry->readiness.lock);
     return class ? class : CLASS_OTHER;
 }

@@ -1,0 +1,38 @@
+/* A thread that posts calls, with its page. These are reused when it ends, but never freed. */
+#pragma once
+
+#include "table/polled.h"
+
+struct poster {
+    struct page page; /* first */
+
+    /* The thread's own. */
+    OWN_LINE bool taken[FERRY_PAGE_ENTRIES];
+    uint8_t cursor;
+    unsigned taken_count;
+    bool runs_own_calls; /* it has sandboxed itself */
+    enum { POSTER_FREE, POSTER_IN_USE, POSTER_ABANDONED } use;
+    uint64_t identity; /* as it last saw it */
+    uint64_t filters;
+    uint64_t looked_at;
+
+    /* These let a system call thread compare privileges. */
+    OWN_LINE int status; /* its /proc/thread-self/status, or -1 */
+    uint64_t status_inode;
+    unsigned checked_through; /* of the calls posted */
+    uint64_t checked_at;
+};
+
+/* NULL until the thread first takes an entry. */
+extern THREAD_LOCAL struct poster *own_poster;
+
+/* Returns 0 or a negative errno. */
+int poster_make_own(void);
+
+/* After a post that no system call thread is awake for, or may serve. */
+void poster_seek_service(struct poster *poster);
+
+/* For one entry, or all if that is NULL. Returns 0 or -ETIMEDOUT. */
+int poster_wait(struct poster *poster, const struct ferry_entry *entry, int milliseconds);
+
+int posters_set_cores(const char *list);

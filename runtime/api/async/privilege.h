@@ -1,0 +1,18 @@
+/*
+ * A system call thread must have no power that the poster lacks. glibc passes setuid and its kind
+ * on to every thread. For what a thread does to itself alone, the two compare their status in
+ * /proc.
+ */
+#pragma once
+
+#include "api/async/poster.h"
+
+/* A digest of this thread's status, as it was last read, or as its creator's was. */
+extern THREAD_LOCAL uint64_t own_identity;
+
+/* On the poster's thread. The second reads own_identity and the poster's `filters` anew. */
+void privilege_close(struct poster *poster);
+void privilege_read(struct poster *poster);
+
+/* On a system call thread. */
+bool privilege_allows(struct page *page, const struct ferry_entry *entry);

@@ -1,0 +1,117 @@
+#include "segments/outlets.h"
+
+#include "fuse/classify.h"
+
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <linux/sock_diag.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#define BUFFER_COST_OF_CALL 1024
+
+static enum way way_of(int fd) {
+    enum descriptor_class class = classify(fd);
+    if (class == CLASS_STREAM || class == CLASS_DATAGRAMS)
+        return class == CLASS_STREAM ? WAY_STREAM : WAY_DATAGRAMS;
+    if (class == CLASS_UNKNOWN)
+        return WAY_UNKNOWN;
+    /* A copy would lose its alignment, and a pipe in packet mode counts calls. */
+    if (SYS(fcntl, fd, F_GETFL) & O_DIRECT)
+        return WAY_NONE;
+    if (class == CLASS_PIPE)
+        return SYS(fcntl, fd, F_GETPIPE_SZ) > 0 ? WAY_PIPE : WAY_OTHER;
+    return class == CLASS_FILE ? WAY_FILE : WAY_OTHER;
+}
+
+struct outlet *outlet_of(int fd) {
+    /* Its error is for the flush to tell. */
+    static struct outlet not_open = {.way = WAY_OTHER};
+    struct descriptor *entry = descriptor_find(fd);
+    if (LIKELY(entry && entry->outlet.way > WAY_NONE))
+        return &entry->outlet;
+    if (descriptor_kind(fd) >= KIND_LENT)
+        return &not_open;
+    enum way way = entry && entry->outlet.way ? WAY_NONE : way_of(fd);
+    if (way == WAY_UNKNOWN)
+        return &not_open;
+    entry = descriptor_make(fd);
+    if (!entry)
+        return NULL;
+    const struct connection *connection = connection_of(fd);
+    entry->outlet = (struct outlet){way, connection ? LOAD(connection->room) : 0};
+    return way == WAY_NONE ? NULL : &entry->outlet;
+}
+
+bool outlet_take_room(struct outlet *outlet, long length, bool is_merged) {
+    long cost =
+        outlet->way == WAY_PIPE ? length : 2 * length + (is_merged ? 0 : BUFFER_COST_OF_CALL);
+    long left = LOAD(outlet->room) - cost;
+    if (left >= 0)
+        STORE(outlet->room, (int)left);
+    return left >= 0;
+}
+
+/* Its pages may be only half used. */
+static long room_in_pipe(int fd) {
+    int unread = 1;
+    SYS(ioctl, fd, FIONREAD, &unread);
+    long half = unread ? 0 : SYS(fcntl, fd, F_GETPIPE_SZ) / 2;
+    return LARGER(half, PIPE_BUF);
+}
+
+static long room_in_socket(int fd) {
+    uint32_t memory[SK_MEMINFO_WMEM_QUEUED + 1] = {0};
+    socklen_t size = sizeof memory;
+    SYS(getsockopt, fd, SOL_SOCKET, SO_MEMINFO, memory, &size);
+    long used = LARGER(memory[SK_MEMINFO_WMEM_ALLOC], memory[SK_MEMINFO_WMEM_QUEUED]);
+    return ((long)memory[SK_MEMINFO_SNDBUF] - used) / 2;
+}
+
+/* One that has failed does not block either. */
+void outlet_find_room(struct outlet *outlet, int fd) {
+    struct pollfd watched = {.fd = fd, .events = POLLOUT};
+    const struct timespec at_once = {0};
+    long room = SYS(ppoll, &watched, 1, &at_once) <= 0 ? 0
+                : outlet->way == WAY_PIPE              ? room_in_pipe(fd)
+                                                       : room_in_socket(fd);
+    STORE(outlet->room, (int)LARGER(room, 0));
+}
+
+static void forget(int fd) {
+    struct descriptor *entry = descriptor_find(fd);
+    if (entry && entry->outlet.way)
+        STORE(entry->outlet.way, WAY_UNKNOWN);
+}
+
+void outlets_forget(const struct call *call) {
+    unsigned first = call->arg[0];
+    switch (call->number) {
+    case SYS_fcntl:
+        if ((int)call->arg[1] == F_SETPIPE_SZ ||
+            ((int)call->arg[1] == F_SETFL && !connection_of((int)first)))
+            forget((int)first);
+        break;
+    case SYS_close:
+        forget((int)first);
+        break;
+    case SYS_dup2:
+    case SYS_dup3:
+        forget((int)call->arg[1]);
+        break;
+    case SYS_close_range:
+        for (; first <= (unsigned)call->arg[1] && first < LOAD(descriptor_limit); first++)
+            forget((int)first);
+        break;
+    default:
+        break;
+    }
+}
+
+void outlet_note_unrecorded(int fd) {
+    struct descriptor *entry = descriptor_find(fd);
+    if (entry && LOAD(entry->outlet.room))
+        STORE(entry->outlet.room, 0);
+}
