@@ -65,4 +65,4 @@ def test_a_bad_variable_is_refused_without_the_command(ferry):
     env = os.environ | {"LD_PRELOAD": ferry.library, "FERRY_ENGINE": "fast"}
     result = subprocess.run(["true"], env=env, capture_output=True, text=True, check=False)
     assert result.returncode == 2
-    assert result.stderr == "ferry: FERRY_ENGINE must be auto, direct or ring\n"
+    assert result.stderr == "ferry: FERRY_ENGINE must be auto, direct, ring or polled\n"
