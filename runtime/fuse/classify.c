@@ -27,3 +27,9 @@ enum descriptor_class classify(int fd) {
     /* eventfd, timerfd and their kind have no type. */
     return status.st_mode & S_IFMT ? CLASS_OTHER : CLASS_PIPE;
 }
+
+bool is_unix_socket(int fd) {
+    int domain = 0;
+    socklen_t size = sizeof domain;
+    return !SYS(getsockopt, fd, SOL_SOCKET, SO_DOMAIN, &domain, &size) && domain == AF_UNIX;
+}

@@ -34,7 +34,7 @@ void gate_retire(enum reason reason) {
 
         STORE(ferry_preload_is_active, false);
         fuse_stop(reason);
-        segments_end();
+        segments_end(false);
         log_close();
         if (LOAD(stray_interrupts))
             absorb_stray_interrupt();

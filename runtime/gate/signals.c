@@ -58,7 +58,7 @@ static _Noreturn void take_default_action(struct signal_frame *frame) {
     int signal = frame->info.si_signo;
     if (signal_is_fatal(signal)) {
         if (!vforked_actions && !locks_taken) {
-            segments_end();
+            segments_end(true);
             fuse_quiesce(QUIESCE_END);
         }
         const struct kernel_action default_action = {0};
@@ -253,6 +253,7 @@ long signals_send(const struct call *call) {
     int signal = (int)call->arg[1];
     if ((target > 0 && target != control.pid) || !actions_guards(signal))
         return fuse_call(call);
+    segments_end(true);
     fuse_quiesce(QUIESCE_IDENTITY);
     actions_hand_over(SIGNAL_BIT(signal));
     long result = call_pass(call);

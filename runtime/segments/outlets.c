@@ -1,5 +1,6 @@
 #include "segments/outlets.h"
 
+#include "calls/calls.h"
 #include "fuse/classify.h"
 
 #include <fcntl.h>
@@ -14,16 +15,23 @@
 
 static enum way way_of(int fd) {
     enum descriptor_class class = classify(fd);
-    if (class == CLASS_STREAM || class == CLASS_DATAGRAMS)
-        return class == CLASS_STREAM ? WAY_STREAM : WAY_DATAGRAMS;
+    if (class == CLASS_STREAM)
+        return WAY_STREAM;
+    /* A Unix socket's room is in its receiver's queue. */
+    if (class == CLASS_DATAGRAMS)
+        return is_unix_socket(fd) ? WAY_NONE : WAY_DATAGRAMS;
     if (class == CLASS_UNKNOWN)
         return WAY_UNKNOWN;
+    long flags = SYS(fcntl, fd, F_GETFL);
     /* A copy would lose its alignment, and a pipe in packet mode counts calls. */
-    if (SYS(fcntl, fd, F_GETFL) & O_DIRECT)
+    if (flags & O_DIRECT)
         return WAY_NONE;
-    if (class == CLASS_PIPE)
-        return SYS(fcntl, fd, F_GETPIPE_SZ) > 0 ? WAY_PIPE : WAY_OTHER;
-    return class == CLASS_FILE ? WAY_FILE : WAY_OTHER;
+    if (class == CLASS_FILE)
+        return WAY_FILE;
+    if (class == CLASS_PIPE && SYS(fcntl, fd, F_GETPIPE_SZ) > 0)
+        return WAY_PIPE;
+    /* There is no telling whether it has room, and the program may count on EAGAIN. */
+    return flags & O_NONBLOCK ? WAY_NONE : WAY_OTHER;
 }
 
 struct outlet *outlet_of(int fd) {
@@ -94,6 +102,10 @@ void outlets_forget(const struct call *call) {
             ((int)call->arg[1] == F_SETFL && !connection_of((int)first)))
             forget((int)first);
         break;
+    case SYS_ioctl:
+        if ((unsigned)call->arg[1] == FIONBIO && !connection_of((int)first))
+            forget((int)first);
+        break;
     case SYS_close:
         forget((int)first);
         break;
@@ -110,8 +122,12 @@ void outlets_forget(const struct call *call) {
     }
 }
 
-void outlet_note_unrecorded(int fd) {
-    struct descriptor *entry = descriptor_find(fd);
+void outlets_note_unrecorded(const struct call *call) {
+    int argument = facts_of(call->number).effect == EFFECT_SEND || call->number == SYS_vmsplice ? 0
+                   : call->number == SYS_tee                                                    ? 1
+                   : call->number == SYS_splice                                                 ? 2
+                                                : -1;
+    struct descriptor *entry = argument < 0 ? NULL : descriptor_find((int)call->arg[argument]);
     if (entry && LOAD(entry->outlet.room))
         STORE(entry->outlet.room, 0);
 }

@@ -26,4 +26,4 @@ void outlet_find_room(struct outlet *outlet, int fd);
 void outlets_forget(const struct call *call);
 
 /* Output that was not recorded has used up an unknown part of the room. */
-void outlet_note_unrecorded(int fd);
+void outlets_note_unrecorded(const struct call *call);

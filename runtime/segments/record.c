@@ -34,7 +34,8 @@ static ALWAYS_INLINE bool describe(struct output *output, const struct call *cal
     if (output->call.number == SYS_sendto)
         output->call.arg[3] = output->payload.flags;
     /* Some devices take each piece as a write of its own. */
-    return output->payload.plain && (way != WAY_OTHER || output->payload.shape == SHAPE_BYTES);
+    return output->payload.plain && (way != WAY_OTHER || (output->payload.shape == SHAPE_BYTES &&
+                                                          !(output->payload.flags & MSG_DONTWAIT)));
 }
 
 static bool can_merge(const struct call *last, const struct output *output, long length) {
@@ -146,7 +147,7 @@ static long record_output(struct segment *segment, const struct call *call) {
     long result = append(segment, &output, call);
     if (LIKELY(result != NO_ROOM))
         return result;
-    if (segment_names(segment, fd) && segment_run(segment, false))
+    if (segment_names(segment, fd) && segment_run(segment, FOREVER))
         return CALL_RESTART;
     outlet_find_room(output.outlet, fd);
     result = append(segment, &output, call);
@@ -156,7 +157,7 @@ static long record_output(struct segment *segment, const struct call *call) {
 long record_call(struct segment *segment, const struct call *call) {
     bool is_full = segment->count == SEGMENT_CALLS ||
                    segment->used > SEGMENT_BYTES - LARGEST_RECORDED - LONGEST_ADDRESS;
-    if (UNLIKELY(is_full) && segment_run(segment, false))
+    if (UNLIKELY(is_full) && segment_run(segment, FOREVER))
         return CALL_RESTART;
     if (call->number != SYS_close && call->number != SYS_shutdown)
         return record_output(segment, call);

@@ -3,11 +3,11 @@
 #include "fuse/fuse.h"
 #include "fuse/sockets/trouble.h"
 #include "process/log.h"
+#include "segments/outlets.h"
 
+#include <linux/limits.h>
 #include <poll.h>
 #include <sys/socket.h>
-
-#define END_PATIENCE_MS 5000
 
 long (*segment_make)(const struct call *);
 
@@ -23,33 +23,53 @@ static void fail(struct segment *segment, int fd, long result) {
 }
 
 /* The program has been told that the bytes are written, so they wait for room whatever the mode. */
-static long wait_for_room(int fd, bool is_ending) {
+static long wait_for_room(int fd, long deadline) {
     struct pollfd watched = {.fd = fd, .events = POLLOUT};
-    long ready = (is_ending ? fuse_call : segment_make)(
-        &(struct call){SYS_poll, {(long)&watched, 1, is_ending ? END_PATIENCE_MS : -1}});
-    return ready == 0 ? -ETIMEDOUT : SMALLER(ready, 0);
+    struct call poll = {SYS_poll, {(long)&watched, 1, -1}};
+    long ready = 0;
+    if (deadline == FOREVER) {
+        ready = segment_make(&poll);
+    } else {
+        long left = deadline - monotonic_ns();
+        timeout_set(&poll, LARGER(left, 0), NULL);
+        ready = fuse_call(&poll);
+    }
+    return ready == 0 ? -ETIMEDOUT : ready == -EINTR ? CALL_RESTART : SMALLER(ready, 0);
 }
 
 /* Leaves in `call` what is still to be written. */
-static long run_one(struct call *call, bool is_ending) {
-    for (;;) {
-        long result = segment_make(call);
-        if (!has_bytes(call))
+static long run_one(struct call *call, long deadline) {
+    if (!has_bytes(call))
+        return segment_make(call);
+    /* With a deadline it must not block, and a writable pipe has room for only so much. */
+    const struct outlet *outlet = deadline == FOREVER ? NULL : outlet_of((int)call->arg[0]);
+    bool is_sparing = outlet && outlet->way == WAY_PIPE;
+    if (deadline != FOREVER && call->number == SYS_sendto)
+        call->arg[3] |= MSG_DONTWAIT;
+    for (bool waits = false; call->arg[2];) {
+        struct call part = *call;
+        part.arg[2] = is_sparing ? SMALLER(call->arg[2], PIPE_BUF) : call->arg[2];
+        long result = waits || is_sparing ? wait_for_room((int)call->arg[0], deadline) : 0;
+        if (result)
             return result;
-        if (result >= call->arg[2])
-            return 0;
-        if (result == 0)
-            return -EIO;
-        if (result == -EAGAIN) {
-            result = wait_for_room((int)call->arg[0], is_ending);
-        } else if (result > 0) {
-            call->arg[1] += result;
-            call->arg[2] -= result;
-            call->arg[3] += call->number == SYS_pwrite64 ? result : 0;
-        }
-        if (result < 0)
-            return result == -EINTR ? CALL_RESTART : result;
+        result = segment_make(&part);
+        waits = result == -EAGAIN;
+        if (result <= 0 && !waits)
+            return result == -EINTR ? CALL_RESTART : result ? result : -EIO;
+        result = LARGER(result, 0);
+        call->arg[1] += result;
+        call->arg[2] -= result;
+        call->arg[3] += call->number == SYS_pwrite64 ? result : 0;
     }
+    return 0;
+}
+
+/* So that the stream is cut short, and has no hole. */
+static void drop_bytes_for(struct segment *segment, int fd) {
+    for (struct call *call = &segment->calls[segment->first];
+         call < &segment->calls[segment->count]; call++)
+        if ((int)call->arg[0] == fd && has_bytes(call))
+            call->arg[2] = 0;
 }
 
 /* Fuse may have held a send, and then keeps its error for the socket's next call. */
@@ -87,13 +107,15 @@ static void empty(struct segment *segment) {
     segment->has_file_output = false;
 }
 
-long segment_run(struct segment *segment, bool is_ending) {
+long segment_run(struct segment *segment, long deadline) {
     for (; segment->first < segment->count; segment->first++) {
         struct call *call = &segment->calls[segment->first];
         before_call(segment, call);
-        long result = run_one(call, is_ending);
+        long result = run_one(call, deadline);
         if (result == CALL_RESTART)
             return result;
+        if (result == -ETIMEDOUT)
+            drop_bytes_for(segment, (int)call->arg[0]);
         if (result < 0) {
             notice_kept_errors(segment);
             fail(segment, (int)call->arg[0], result);
@@ -103,17 +125,16 @@ long segment_run(struct segment *segment, bool is_ending) {
     return 0;
 }
 
-int segment_take_error(struct segment *segment) {
+int segment_error(struct segment *segment) {
     notice_kept_errors(segment);
-    int error = segment->error;
-    segment->error = 0;
-    return error;
+    return segment->error;
 }
 
 void segment_discard(struct segment *segment) {
     empty(segment);
     segment->sent_count = 0;
     segment->error = 0;
+    segment->error_is_told = false;
 }
 
 bool segment_names(const struct segment *segment, int fd) {

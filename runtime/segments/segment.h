@@ -4,6 +4,7 @@
 
 #include "base/call.h"
 #include "base/lock.h"
+#include "calls/timeouts.h"
 #include "fuse/sockets/payload.h"
 
 #define SEGMENT_CALLS 256
@@ -19,6 +20,7 @@ struct segment {
     unsigned count;
     size_t used; /* of the arena */
     int error;   /* the first, as a positive errno */
+    bool error_is_told;
     bool has_file_output;
     bool in_use; /* by a thread */
     struct segment *next;
@@ -30,12 +32,12 @@ struct segment {
     char arena[SEGMENT_BYTES];
 };
 
-/* With the lock. Gives 0, or CALL_RESTART if a signal's handler must run before the rest. An ending
- * process waits only so long for a reader. */
-long segment_run(struct segment *segment, bool is_ending);
+/* With the lock. Gives 0, or CALL_RESTART if a signal's handler must run before the rest. A reader
+ * is waited for until the deadline. */
+long segment_run(struct segment *segment, long deadline);
 
-/* With the lock, after a run: the first error since the last time, or 0. */
-int segment_take_error(struct segment *segment);
+/* With the lock, after a run: the first error since the last discard, or 0. */
+int segment_error(struct segment *segment);
 
 void segment_discard(struct segment *segment);
 

@@ -6,7 +6,9 @@
 #include "segments/outlets.h"
 #include "segments/record.h"
 
-#define LOCK_PATIENCE_MS 5000
+#include <linux/sched.h>
+
+#define END_PATIENCE_NS (5 * SECOND)
 
 bool segments_are_used;
 
@@ -17,6 +19,7 @@ static THREAD_LOCAL struct segment *own_segment;
 static THREAD_LOCAL unsigned long depth;
 
 static long make_forgetting(const struct call *call) {
+    outlets_forget(call);
     long result = make_unrecorded(call);
     outlets_forget(call);
     return result;
@@ -46,13 +49,15 @@ static struct segment *take_segment(void) {
     return segment;
 }
 
-static long run(struct segment *segment) {
-    if (!segment || !LOAD(segment->count))
-        return 0;
+static long run_locking(struct segment *segment) {
     lock_take(&segment->lock);
-    long result = segment_run(segment, false);
+    long result = segment_run(segment, FOREVER);
     lock_release(&segment->lock);
     return result;
+}
+
+static long run(struct segment *segment) {
+    return LOAD(segment->count) ? run_locking(segment) : 0;
 }
 
 static long open_segment(void) {
@@ -71,66 +76,82 @@ static long close_segment(void) {
     long result = 0;
     if (depth == 1 && segment) {
         lock_take(&segment->lock);
-        result = segment_run(segment, false);
-        if (!result)
-            result = segment_take_error(segment);
+        result = segment_run(segment, FOREVER);
+        if (!result) {
+            result = segment_error(segment);
+            segment_discard(segment);
+        }
         lock_release(&segment->lock);
     }
     depth -= depth && result != CALL_RESTART;
     return result;
 }
 
-/* No flush will return it. */
-static void tell_of_error(int error) {
+/* No flush may return it. */
+static void tell_of_error(struct segment *segment, int error) {
     char line[96];
     struct writer writer = WRITER(line);
-    write_text(&writer,
-               "ferry: a call in a segment that was never flushed has failed, with errno ");
+    if (!error || __atomic_exchange_n(&segment->error_is_told, true, __ATOMIC_RELAXED))
+        return;
+    write_text(&writer, "ferry: a call in a segment that was not flushed has failed, with errno ");
     write_number(&writer, error, 1);
     write_text(&writer, "\n");
     SYS(write, 2, line, writer.at - line);
 }
 
-/* Its own thread may be waiting for a reader, with the lock. */
-static long finish(struct segment *segment) {
-    int tries = 0;
-    while (tries < LOCK_PATIENCE_MS && !lock_try(&segment->lock)) {
+/* Its own thread may be waiting for a reader, with the lock. The error stays, in case the process
+ * goes on after all. */
+static long finish(struct segment *segment, long deadline) {
+    while (!lock_try(&segment->lock)) {
+        if (monotonic_ns() > deadline) {
+            tell_of_error(segment, ETIMEDOUT);
+            return 0;
+        }
         sleep_ns(MILLISECOND);
-        tries++;
     }
-    long result = ETIMEDOUT;
-    if (tries < LOCK_PATIENCE_MS) {
-        result = segment_run(segment, true);
-        if (!result)
-            result = segment_take_error(segment);
-        lock_release(&segment->lock);
-    }
-    if (result > 0)
-        tell_of_error((int)result);
-    return SMALLER(result, 0);
+    long result = segment_run(segment, deadline);
+    if (!result)
+        tell_of_error(segment, segment_error(segment));
+    lock_release(&segment->lock);
+    return result;
 }
 
 static long finish_all(const struct call *unused) {
     (void)unused;
+    long deadline = monotonic_ns() + END_PATIENCE_NS;
     for (struct segment *segment = LOAD(all_segments); segment; segment = segment->next)
-        if (finish(segment))
+        if (finish(segment, deadline))
             return CALL_RESTART;
     return 0;
 }
 
-void segments_end(void) {
-    if (LOAD(segments_are_used))
-        while (call_despite_signal(finish_all, NULL))
-            continue;
+/* It takes every lock, so that nothing is being recorded behind it. */
+static long run_all(const struct call *unused) {
+    (void)unused;
+    for (struct segment *segment = LOAD(all_segments); segment; segment = segment->next)
+        if (run_locking(segment))
+            return CALL_RESTART;
+    return 0;
+}
+
+void segments_end(bool with_process) {
+    while (LOAD(segments_are_used) &&
+           call_despite_signal(with_process ? finish_all : run_all, NULL))
+        continue;
 }
 
 static long end_thread(void) {
-    long result = own_segment ? finish(own_segment) : 0;
-    if (own_segment && !result) {
-        STORE(own_segment->in_use, false);
-        own_segment = NULL;
-    }
-    return result;
+    struct segment *segment = own_segment;
+    if (!segment)
+        return 0;
+    if (finish(segment, FOREVER))
+        return CALL_RESTART;
+    lock_take(&segment->lock);
+    segment_discard(segment);
+    lock_release(&segment->lock);
+    STORE(segment->in_use, false);
+    own_segment = NULL;
+    return 0;
 }
 
 void segments_forked(void) {
@@ -183,6 +204,19 @@ static bool is_independent(const struct segment *segment, const struct call *cal
     return true;
 }
 
+static long run_own(const struct call *call) {
+    return own_segment && LOAD(own_segment->count) && !is_independent(own_segment, call)
+               ? run(own_segment)
+               : 0;
+}
+
+static bool call_makes_thread(const struct call *call) {
+    long flags = call->number == SYS_clone ? call->arg[0] : 0;
+    if (call->number == SYS_clone3)
+        FETCH(flags, call->arg[0]);
+    return flags & CLONE_THREAD;
+}
+
 static long before_unrecorded(const struct call *call) {
     switch (call->number) {
     case SYS_exit:
@@ -191,14 +225,15 @@ static long before_unrecorded(const struct call *call) {
         return finish_all(call);
     case SYS_execve:
     case SYS_execveat:
-        for (struct segment *segment = LOAD(all_segments); segment; segment = segment->next)
-            if (run(segment))
-                return CALL_RESTART;
-        return finish_all(call);
+        return run_all(call) ? CALL_RESTART : finish_all(call);
+    /* A child must not inherit what another thread believes to be closed. */
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_fork:
+    case SYS_vfork:
+        return call_makes_thread(call) ? run_own(call) : run_all(call);
     default:
-        return own_segment && LOAD(own_segment->count) && !is_independent(own_segment, call)
-                   ? run(own_segment)
-                   : 0;
+        return run_own(call);
     }
 }
 
@@ -214,9 +249,9 @@ long segments_call(const struct call *call, long (*make)(const struct call *)) {
         run_others_before_close(call))
         return CALL_RESTART;
     struct segment *segment = own_segment;
-    if (depth && segment && is_recordable(call) && process_accelerates()) {
+    if (depth && segment && is_recordable(call)) {
         lock_take(&segment->lock);
-        long result = record_call(segment, call);
+        long result = process_accelerates() ? record_call(segment, call) : NOT_RECORDED;
         lock_release(&segment->lock);
         COUNT_MANY(calls_recorded, result >= 0);
         if (LIKELY(result != NOT_RECORDED))
@@ -224,8 +259,7 @@ long segments_call(const struct call *call, long (*make)(const struct call *)) {
     }
     if (before_unrecorded(call))
         return CALL_RESTART;
-    if (facts_of(number).effect == EFFECT_SEND)
-        outlet_note_unrecorded((int)call->arg[0]);
+    outlets_note_unrecorded(call);
     outlets_forget(call);
     long result = make(call);
     outlets_forget(call);

@@ -20,6 +20,6 @@ void segments_start(long (*make)(const struct call *), void (*prepare)(void));
 long segments_call(const struct call *call, long (*make)(const struct call *));
 
 /* Runs every thread's, when the process is about to die or Ferry to leave it. */
-void segments_end(void);
+void segments_end(bool with_process);
 
 void segments_forked(void);

@@ -3,38 +3,70 @@
 #include "base/lock.h"
 #include "calls/calls.h"
 
-/* What a call does with the descriptor in its first argument. */
+/* What a call does with a descriptor. */
 enum { INPUT = 1, OUTPUT = 2, INPUT_AT_OFFSET = 4, BARRIER = 8 };
 
-static unsigned use_of(const struct ferry_entry *entry) {
-    struct call_facts facts = facts_of(entry->number);
-    if (!(facts.traits & FD(0)) || ((facts.traits & PATH) && (int)entry->args[0] < 0))
-        return 0;
+static unsigned descriptor_arguments(const struct ferry_entry *entry) {
+    bool replaces = entry->number == SYS_dup2 || entry->number == SYS_dup3;
+    return (facts_of(entry->number).traits & FD_ARGUMENTS) | (replaces ? FD(1) : 0);
+}
+
+static unsigned use_as(const struct ferry_entry *entry, int argument) {
+    enum effect effect = facts_of(entry->number).effect;
     switch (entry->number) {
     case SYS_close:
     case SYS_lseek:
         return BARRIER;
+    case SYS_dup2:
+    case SYS_dup3:
+        return argument ? BARRIER : INPUT_AT_OFFSET;
     case SYS_pread64:
     case SYS_preadv:
     case SYS_openat:
+    case SYS_mmap:
         return INPUT_AT_OFFSET;
     case SYS_accept:
     case SYS_accept4:
         return INPUT;
+    case SYS_sendfile:
+        return !argument ? OUTPUT : entry->args[2] ? INPUT_AT_OFFSET : INPUT;
+    case SYS_splice:
+    case SYS_copy_file_range:
+        return argument ? OUTPUT : INPUT;
     default:
-        return facts.effect == EFFECT_RECEIVE || facts.effect == EFFECT_WAIT ? INPUT : OUTPUT;
+        return effect == EFFECT_RECEIVE || effect == EFFECT_WAIT ? INPUT : OUTPUT;
     }
 }
 
-static bool must_follow(const struct ferry_entry *later, const struct ferry_entry *earlier) {
-    static const uint8_t follows[] = {
+static unsigned uses_of(const struct ferry_entry *entry, int fd) {
+    unsigned uses = 0;
+    if (entry->number == SYS_close_range && (unsigned)fd >= (unsigned)entry->args[0] &&
+        (unsigned)fd <= (unsigned)entry->args[1])
+        return BARRIER;
+    for (unsigned named = descriptor_arguments(entry); named; named &= named - 1)
+        if ((int)entry->args[__builtin_ctz(named)] == fd)
+            uses |= use_as(entry, __builtin_ctz(named));
+    return uses;
+}
+
+/* Over the descriptors that the first names. */
+static bool conflicts(const struct ferry_entry *entry, const struct ferry_entry *other) {
+    static const uint8_t excluded[] = {
         [INPUT] = INPUT | BARRIER,
         [OUTPUT] = OUTPUT | INPUT_AT_OFFSET | BARRIER,
         [INPUT_AT_OFFSET] = OUTPUT | BARRIER,
         [BARRIER] = INPUT | OUTPUT | INPUT_AT_OFFSET | BARRIER,
     };
-    return (int)later->args[0] == (int)earlier->args[0] &&
-           (follows[use_of(later)] & use_of(earlier));
+    for (unsigned named = descriptor_arguments(entry); named; named &= named - 1) {
+        int fd = (int)entry->args[__builtin_ctz(named)];
+        if (fd >= 0 && (excluded[use_as(entry, __builtin_ctz(named))] & uses_of(other, fd)))
+            return true;
+    }
+    return false;
+}
+
+static bool must_follow(const struct ferry_entry *later, const struct ferry_entry *earlier) {
+    return later->number == SYS_close_range ? conflicts(earlier, later) : conflicts(later, earlier);
 }
 
 /* An entry that is done may be in new use already. Then `recheck` is set, and puts that right. */

@@ -60,14 +60,15 @@ static void set_state(struct seat *seat, int state) {
 }
 
 static bool fill(struct seat *seat, void (*function)(void *)) {
-    if (seat->state == ASLEEP && seat->generation != generation)
-        set_state(seat, VACANT);
     bool is_new = seat->state == VACANT;
     set_state(seat, AWAKE);
     if (!is_new)
         return true;
     seat->generation = generation;
-    if (host->start_thread(seat == &supervisor ? SUPERVISOR : seat - seats, function, seat))
+    /* The supervisor may be dismissed before it has started. */
+    if (seat == &supervisor
+            ? host->start_thread(SUPERVISOR, function, (void *)(uintptr_t)seat->tenant)
+            : host->start_thread(seat - seats, function, seat))
         return true;
     set_state(seat, VACANT);
     return false;
@@ -123,10 +124,9 @@ static bool unseat_if_blocked(struct seat *seat) {
     return true;
 }
 
-static void supervise(void *unused) {
-    (void)unused;
+static void supervise(void *its_tenant) {
+    unsigned tenant = (uintptr_t)its_tenant;
     lock_take(&lock);
-    unsigned tenant = supervisor.tenant;
     pin(0, seat_count);
     for (long tick = LONGEST_TICK_NS; supervisor.tenant == tenant;) {
         bool unseated = false;
@@ -150,12 +150,14 @@ static void supervise(void *unused) {
 
 /* With the lock, on a thread that has just woken. */
 static void call_supervisor(const struct seat *seat) {
-    if (!host->may_run || seat->generation != generation)
-        return;
-    if (supervisor.state != VACANT && supervisor.generation != generation)
-        set_state(&supervisor, VACANT);
-    if (supervisor.state != AWAKE)
+    if (host->may_run && seat->generation == generation && supervisor.state != AWAKE)
         fill(&supervisor, supervise);
+}
+
+/* The page's own thread will start one that is fit for it. */
+static void refuse(struct page *page) {
+    __atomic_store_n(&page->refused, true, __ATOMIC_SEQ_CST);
+    page_notify(page);
 }
 
 enum outcome { SERVED, UNSEATED, REFUSED };
@@ -186,8 +188,8 @@ static enum outcome run_supervised(struct seat *seat, struct page *page,
     return seated ? SERVED : UNSEATED;
 }
 
-/* With the claim, which it gives up. */
-static enum outcome serve(struct seat *seat, struct page *page) {
+/* With the claim, which it gives up. False if the thread has lost its seat. */
+static bool serve(struct seat *seat, struct page *page) {
     enum outcome outcome = SERVED;
     struct ferry_entry *entry = NULL;
     page->rested |= arch_cycles() - page->left_at > PAUSE_CYCLES;
@@ -198,16 +200,17 @@ static enum outcome serve(struct seat *seat, struct page *page) {
             page_finish(page, entry, entry_call(entry), false);
     }
     if (outcome == UNSEATED)
-        return outcome;
+        return false;
     page->left_at = arch_cycles();
     if (outcome == REFUSED)
-        __atomic_store_n(&page->refused, true, __ATOMIC_SEQ_CST);
+        refuse(page);
     page_release(page);
-    return outcome;
+    return true;
 }
 
-/* Returns when there has been no work for a while, or the thread must end. */
-static enum outcome spin(struct seat *seat) {
+/* Returns when there has been no work for a while, or the thread is dismissed. False if it has lost
+ * its seat. */
+static bool spin(struct seat *seat) {
     uint64_t limit = !polled_has_spare_core ? 0 : seat == seats ? SPIN_CYCLES : FURTHER_SPIN_CYCLES;
     unsigned crowded_passes = 0;
     for (uint64_t busy_at = arch_cycles(); seat->generation == LOAD(generation);) {
@@ -215,11 +218,8 @@ static enum outcome spin(struct seat *seat) {
         for (struct page *page = LOAD(polled_pages); page; page = page->next) {
             if (!wants_service(page) || !page_claim(page))
                 continue;
-            enum outcome outcome = serve(seat, page);
-            if (UNLIKELY(outcome != SERVED)) {
-                seat->page = outcome == REFUSED ? page : seat->page;
-                return outcome;
-            }
+            if (UNLIKELY(!serve(seat, page)))
+                return false;
             served++;
         }
         crowded_passes = served > 1 ? crowded_passes + 1 : 0;
@@ -239,7 +239,7 @@ static enum outcome spin(struct seat *seat) {
         else
             arch_relax();
     }
-    return SERVED;
+    return true;
 }
 
 /* Without the lock: whether a post has come that may have counted on this thread. */
@@ -252,41 +252,47 @@ static bool is_work_coming(void) {
 /* With the lock, which it drops meanwhile. False if the thread is to end. */
 static bool rest(struct seat *seat) {
     unsigned tenant = seat->tenant;
-    bool dismissed = seat->generation != generation;
-    set_state(seat, dismissed ? VACANT : ASLEEP);
-    if (dismissed && !host->may_run)
+    set_state(seat, seat->generation == generation ? ASLEEP : VACANT);
+    if (seat->tenant != tenant)
         return false;
     lock_release(&lock);
     bool wanted = is_work_coming();
-    if (!wanted && !dismissed)
+    if (!wanted)
         sleep_in(seat, ASLEEP, IDLE_NS);
     lock_take(&lock);
-    if (wanted && !polled_threads_awake && (host->may_run || seat->tenant == tenant))
-        recruit();
     if (seat->tenant == tenant && seat->state == ASLEEP)
-        set_state(seat, VACANT);
+        set_state(seat, wanted ? AWAKE : VACANT);
     return seat->tenant == tenant;
+}
+
+/* With the lock, after a call that others may have been delayed for. A new thread would inherit
+ * from this one, which a dismissed one must not let it. */
+static void hand_on(unsigned own_generation) {
+    if (polled_threads_awake || !any_work())
+        return;
+    if (own_generation == generation || seats[0].state == ASLEEP) {
+        recruit();
+        return;
+    }
+    for (struct page *page = polled_pages; page; page = page->next)
+        if (wants_service(page))
+            refuse(page);
 }
 
 static void serve_pages(void *argument) {
     struct seat *seat = argument;
-    enum outcome outcome = SERVED;
+    bool seated = true;
     lock_take(&lock);
+    unsigned own_generation = seat->generation;
     pin(seat - seats, 1);
     do {
         call_supervisor(seat);
         lock_release(&lock);
-        outcome = spin(seat);
+        seated = spin(seat);
         lock_take(&lock);
-    } while (outcome == SERVED && rest(seat));
-    if (outcome == REFUSED) {
-        /* The page's own thread will start one that is fit for it. */
-        generation++;
-        set_state(seat, VACANT);
-        page_notify(seat->page);
-    } else if (outcome == UNSEATED && !polled_threads_awake && any_work()) {
-        recruit();
-    }
+    } while (seated && rest(seat));
+    if (!seated)
+        hand_on(own_generation);
     lock_release(&lock);
 }
 
@@ -300,13 +306,30 @@ unsigned polled_serve_here(struct page *page) {
     return count;
 }
 
+/* With the lock. */
+static bool empty_old_seats(void) {
+    bool empty = true;
+    for (struct seat *seat = seats; seat < seats + MOST_SEATS; seat++) {
+        if (seat->state == ASLEEP && seat->generation != generation)
+            set_state(seat, VACANT);
+        if (seat->state == AWAKE && seat->generation != generation)
+            empty &= unseat_if_blocked(seat);
+    }
+    return empty;
+}
+
 void polled_dismiss(void) {
     lock_take(&lock);
     STORE(generation, generation + 1);
-    for (unsigned i = 0; i < MOST_SEATS; i++)
-        if (seats[i].state == ASLEEP)
-            set_state(&seats[i], VACANT);
+    set_state(&supervisor, VACANT);
+    while (!empty_old_seats()) {
+        lock_release(&lock);
+        sleep_ns(SHORTEST_TICK_NS);
+        lock_take(&lock);
+    }
     lock_release(&lock);
+    if (is_work_coming())
+        polled_wake();
 }
 
 static unsigned count_of(const struct cores *cores) {

@@ -49,7 +49,7 @@ static inline bool polled_is_awake(void) {
 /* Runs the page's calls on this thread, unless another is at it. Returns how many. */
 unsigned polled_serve_here(struct page *page);
 
-/* Has the threads end soon. Later ones will be started anew, by whoever wakes the engine. */
+/* No thread that is there now starts another call, or another thread. */
 void polled_dismiss(void);
 
 void polled_forked(void);

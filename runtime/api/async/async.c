@@ -2,6 +2,7 @@
 #include "api/export.h"
 #include "calls/calls.h"
 
+#include <linux/close_range.h>
 #include <linux/futex.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -51,6 +52,8 @@ static __attribute__((noinline)) bool arguments_name_caller(const struct ferry_e
     switch (entry->number) {
     case SYS_futex:
         return is_owned_futex((int)entry->args[1]);
+    case SYS_close_range:
+        return entry->args[2] & CLOSE_RANGE_UNSHARE;
     case SYS_getrusage:
         return first == RUSAGE_THREAD;
     default:

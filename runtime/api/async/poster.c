@@ -23,7 +23,7 @@ static bool has_cores;
 struct start {
     void (*function)(void *);
     void *argument;
-    uint64_t identity;
+    struct identity identity;
 };
 
 static void *run(void *argument) {
@@ -66,13 +66,11 @@ void poster_seek_service(struct poster *poster) {
     bool is_due = LOAD(page->refused) || arch_cycles() - poster->looked_at > LOOK_CYCLES;
     if (is_due && !poster->runs_own_calls) {
         poster->looked_at = arch_cycles();
-        uint64_t filters = poster->filters;
         privilege_read(poster);
-        /* A filter may forbid new threads too. */
-        poster->runs_own_calls = filters && poster->filters && filters != poster->filters;
-        if (own_identity != poster->identity || LOAD(page->refused))
+        bool has_changed = own_identity.status != poster->identity || LOAD(page->refused);
+        poster->identity = own_identity.status;
+        if (has_changed && !poster->runs_own_calls)
             polled_dismiss();
-        poster->identity = own_identity;
         __atomic_store_n(&page->refused, poster->runs_own_calls, __ATOMIC_SEQ_CST);
     }
     if (poster->runs_own_calls || !polled_wake())
@@ -268,9 +266,9 @@ int poster_make_own(void) {
         return error ? error : -ENOMEM;
     arch_fill(poster->taken, 0, sizeof poster->taken);
     poster->taken_count = 0;
-    poster->runs_own_calls = false;
+    poster->filters = 0;
     privilege_read(poster);
-    poster->identity = own_identity;
+    poster->identity = own_identity.status;
     STORE(poster->page.rested, true);
     own_poster = poster;
     pthread_setspecific(thread_end, poster);

@@ -21,6 +21,7 @@ struct poster {
     uint64_t status_inode;
     unsigned checked_through; /* of the calls posted */
     uint64_t checked_at;
+    uint64_t checked_identity;
 };
 
 /* NULL until the thread first takes an entry. */

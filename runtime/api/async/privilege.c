@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "calls/calls.h"
 
+#include <linux/capability.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +13,7 @@
 #define CHECK_CYCLES (1000 * CYCLES_PER_US)
 #define UNKNOWN 0
 
-THREAD_LOCAL uint64_t own_identity;
+THREAD_LOCAL struct identity own_identity;
 
 static bool is_about_privilege(const char *line) {
     return text_after(line, "Uid:") || text_after(line, "Gid:") || text_after(line, "Groups:") ||
@@ -50,6 +51,22 @@ static uint64_t read_identity(int fd, uint64_t *filters) {
     return identity;
 }
 
+/* What glibc can change on this thread, at another's request. */
+static uint64_t digest_ids(void) {
+    uint32_t words[128] = {0};
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    SYS(getresuid, &words[0], &words[1], &words[2]);
+    SYS(getresgid, &words[3], &words[4], &words[5]);
+    SYS(capget, &header, &words[6]);
+    uint64_t digest = 1;
+    /* With too many groups to list, it never stays the same. */
+    if (SYS(getgroups, LENGTH(words) - 12, &words[12]) < 0)
+        digest = arch_cycles();
+    for (size_t i = 0; i < LENGTH(words); i++)
+        digest = hash_mix(digest, words[i]);
+    return digest;
+}
+
 static uint64_t inode_of(int fd) {
     struct stat status = {0};
     SYS(fstat, fd, &status);
@@ -79,7 +96,12 @@ static void open_status(struct poster *poster) {
 void privilege_read(struct poster *poster) {
     if (!is_still_open(poster))
         open_status(poster);
-    own_identity = read_identity(poster->status, &poster->filters);
+    uint64_t filters = poster->filters;
+    own_identity.status = read_identity(poster->status, &poster->filters);
+    /* A new filter may forbid threads, and any other call of Ferry's. */
+    poster->runs_own_calls = filters && poster->filters && filters != poster->filters;
+    if (!poster->runs_own_calls)
+        own_identity.ids = digest_ids();
 }
 
 /* Once a descriptor is open, only a filter can forbid these. */
@@ -108,24 +130,27 @@ static bool needs_no_privilege(const struct ferry_entry *entry) {
 
 static bool is_like_own(uint64_t identity) {
     uint64_t filters = 0;
-    if (identity == own_identity)
+    uint64_t ids = digest_ids();
+    if (identity == own_identity.status && ids == own_identity.ids)
         return true;
     long fd = SYS(openat, AT_FDCWD, STATUS_PATH, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return false;
-    own_identity = read_identity((int)fd, &filters);
+        return identity == UNKNOWN && own_identity.status == UNKNOWN;
+    own_identity = (struct identity){read_identity((int)fd, &filters), ids};
     SYS(close, fd);
-    return identity == own_identity;
+    return identity == own_identity.status;
 }
 
 /* Installing a filter takes a thread longer than a pause, and one check serves all that is posted.
  */
 bool privilege_allows(struct page *page, const struct ferry_entry *entry) {
     struct poster *poster = (struct poster *)page;
-    if ((int)(page->started - poster->checked_through) <= 0)
+    /* A check speaks only for threads like the one that made it. */
+    bool is_like_checker = poster->checked_identity == own_identity.status;
+    if (is_like_checker && (int)(page->started - poster->checked_through) <= 0)
         return true;
     uint64_t now = arch_cycles();
-    if (LIKELY(!page->rested && now - poster->checked_at < CHECK_CYCLES &&
+    if (LIKELY(is_like_checker && !page->rested && now - poster->checked_at < CHECK_CYCLES &&
                needs_no_privilege(entry)))
         return true;
     unsigned posted = LOAD(page->posted);
@@ -134,6 +159,7 @@ bool privilege_allows(struct page *page, const struct ferry_entry *entry) {
         return false;
     poster->checked_through = posted;
     poster->checked_at = now;
+    poster->checked_identity = own_identity.status;
     page->rested = false;
     return true;
 }

@@ -7,10 +7,15 @@
 
 #include "api/async/poster.h"
 
-/* A digest of this thread's status, as it was last read, or as its creator's was. */
-extern THREAD_LOCAL uint64_t own_identity;
+struct identity {
+    uint64_t status; /* a digest */
+    uint64_t ids;    /* and one that is cheaper to take, and tells when that is out of date */
+};
 
-/* On the poster's thread. The second reads own_identity and the poster's `filters` anew. */
+/* This thread's, as it was last read, or as its creator's was. */
+extern THREAD_LOCAL struct identity own_identity;
+
+/* On the poster's thread. The second reads own_identity anew, and may set `runs_own_calls`. */
 void privilege_close(struct poster *poster);
 void privilege_read(struct poster *poster);
 

@@ -1,4 +1,5 @@
 #include "calls/calls.h"
+#include "fuse/classify.h"
 #include "fuse/fuse.h"
 #include "fuse/sockets/trouble.h"
 #include "threads/calls/carried.h"
@@ -56,12 +57,6 @@ static long attempt(struct wait *wait) {
             wait->deadline = deadline_after(sending->renewed_timeout);
     }
     return (long)wait->progress;
-}
-
-static bool is_unix_socket(int fd) {
-    int domain = 0;
-    socklen_t size = sizeof domain;
-    return !SYS(getsockopt, fd, SOL_SOCKET, SO_DOMAIN, &domain, &size) && domain == AF_UNIX;
 }
 
 static long send_rest(const struct call *call, const struct message *message, size_t sent,
