@@ -1,10 +1,10 @@
 #include "fuse/files/paths.h"
 
 #include "base/text.h"
+#include "control/file_systems.h"
 #include "fuse/files/notifier.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
@@ -15,7 +15,6 @@
 #define MOST_DIRECTORIES 2048
 #define MOST_LINKS 8
 #define NAME_BITS 65536
-#define ZFS_MAGIC 0x2fc12fc1
 
 /* A regular file has a watch of its own, whose events drop its entry. Whatever else changes, a
  * directory, a link or a name that was missing, is rare enough to drop everything. */
@@ -76,22 +75,16 @@ void paths_catch_up(void) {
         notifier_collect(take_event);
 }
 
-static bool is_local(long type) {
-    return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
-           type == TMPFS_MAGIC || type == F2FS_SUPER_MAGIC || type == ZFS_MAGIC ||
-           type == SQUASHFS_MAGIC || type == EROFS_SUPER_MAGIC_V1;
-}
-
 bool paths_is_local(int fd) {
     struct statfs system = {0};
-    return !SYS(fstatfs, fd, &system) &&
-           (is_local(system.f_type) || system.f_type == OVERLAYFS_SUPER_MAGIC);
+    return !SYS(fstatfs, fd, &system) && file_system_is_local(system.f_type);
 }
 
 /* Events miss what changes under an overlay, and a snapshot that is rolled back. */
 static bool can_be_watched(const char *path) {
     struct statfs system = {0};
-    return !SYS(statfs, path, &system) && is_local(system.f_type) && system.f_type != ZFS_MAGIC;
+    return !SYS(statfs, path, &system) && file_system_is_local(system.f_type) &&
+           system.f_type != OVERLAYFS_SUPER_MAGIC && system.f_type != ZFS_MAGIC;
 }
 
 enum found { FOUND_DIRECTORY, FOUND_FILE, FOUND_LINK, FOUND_NOTHING, FOUND_UNWATCHABLE };
