@@ -13,11 +13,11 @@ add_executable(echo-server programs/echo_server.c)
 target_link_libraries(echo-server PRIVATE ferry_warnings)
 
 find_library(URING_ARCHIVE liburing.a REQUIRED)
-add_executable(api-probe EXCLUDE_FROM_ALL
+add_executable(api-probe
   programs/api/computation.c programs/api/driver.c programs/api/ferry_ways.c programs/api/main.c
   programs/api/uring_ways.c programs/api/work.c)
 target_link_libraries(api-probe PRIVATE ferry_warnings ferry-api ${URING_ARCHIVE})
 # Lazy binding would be timed, and single-stepped.
 target_link_options(api-probe PRIVATE LINKER:-z,now)
 
-add_custom_target(bench-programs DEPENDS load gate-probe echo-server)
+add_custom_target(bench-programs DEPENDS load gate-probe echo-server api-probe)

@@ -9,7 +9,7 @@ from bench.paths import API_PROBE
 from bench.tools import output_of
 
 _FIRST_GUESS = 200
-_CORRECTIONS = 2
+_CORRECTIONS = 3
 _ROUNDS = 15
 
 

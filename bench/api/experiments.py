@@ -17,13 +17,15 @@ _WORKS = {
     "empty": "empty calls",
     "reads": "cached reads of 64 bytes, scattered over a file",
     "writes": "writes of 64 bytes to the end of one file",
+    "pwrites": "writes of 64 bytes",
+    "blocks": "writes of 4 KiB",
     "two-files": "writes of 64 bytes to two files in turn",
     "udp": "UDP datagrams of 64 bytes",
     "seeks": "pairs of a seek and a read of 64 bytes",
     "copy": "a loop that copies a file in blocks of 4 KiB",
 }
 # Datagrams must fit the receiver's buffer, and blocks are slow.
-_SHORT_ROUNDS = {"udp": 256, "copy": 512}
+_SHORT_ROUNDS = {"udp": 256, "copy": 512, "blocks": 1024}
 
 _INTERVALS = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 _INSTRUCTIONS_PER_ROUND = 4_000_000
@@ -111,8 +113,8 @@ def _posting(work: str) -> Experiment:
     )
 
 
-def _overlap() -> Experiment:
-    plain = Side("pwrites", driver="overlap")
+def _overlap(name: str, work: str) -> Experiment:
+    plain = replace(_plain(work, 1), driver="overlap")
 
     def sides(depth: int) -> Mapping[str, Side]:
         steps = calibration.steps_as_long_as_a_call(plain)
@@ -124,8 +126,8 @@ def _overlap() -> Experiment:
     share = Figure("of it computing", lambda t: t[PLAIN].undisturbed / t[PLAIN].wall, ".0%")
     ferry = [_time(ASYNC), _gain(ASYNC, is_main=True), cpu(ASYNC)]
     return Experiment(
-        "overlap",
-        "Computing and writing in equal parts",
+        f"overlap-{name}",
+        f"Computing and writing in equal parts: {_WORKS[work]}",
         sides,
         [_time(PLAIN), share, *ferry, _gain(SQPOLL), cpu(SQPOLL)],
         _GAIN_LABEL,
@@ -209,7 +211,8 @@ def _flexsc(work: str, call: str, cache: str) -> Experiment:
 EXPERIMENTS = [
     *map(_segments, ("writes", "two-files", "udp")),
     *map(_posting, ("empty", "reads")),
-    _overlap(),
+    _overlap("small", "pwrites"),
+    _overlap("4k", "blocks"),
     *map(_multicalls, ("empty", "reads", "writes", "seeks")),
     _multicalls("copy", "loop", "Blocks in the file"),
     *map(_ring, ("empty", "reads", "writes", "udp")),

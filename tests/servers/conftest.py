@@ -18,6 +18,12 @@ def host_allows_io_uring():
     return ctypes.get_errno() == errno.EFAULT
 
 
+@pytest.fixture
+def io_uring():
+    if not host_allows_io_uring():
+        pytest.skip("this host refuses io_uring")
+
+
 @pytest.fixture(scope="session")
 def site():
     with temporary_site() as folder:

@@ -30,11 +30,19 @@ static void run_batches(const struct way *way, struct times *times) {
     times->wall += now_ns() - start;
 }
 
+static void post_nothing(const struct call *calls, int count) {
+    (void)calls;
+    (void)count;
+}
+
+/* The baseline runs the same code and walks the same list, which disturbs the cache too. */
+static const struct way no_calls = {.post = post_nothing};
+
 /* Sends out what was computed, with at most `size` calls in flight. */
 static void pass_on(const struct way *way, int index, uint64_t value) {
     const struct call *call = &the_round.calls[index];
-    if (call->args[1])
-        memcpy((void *)call->args[1], &value, sizeof value);
+    for (long at = 0; at < call->args[2]; at += sizeof value)
+        memcpy((char *)call->args[1] + at, &value, sizeof value);
     if (way->collect && index >= options.size)
         way->collect(1);
     way->post(call, 1);
@@ -57,39 +65,38 @@ static long cpu_ns(void) {
     return total;
 }
 
-static void run_overlap(const struct way *way, struct times *times) {
-    long cpu_before = cpu_ns();
+static long compute_and_call(const struct way *way) {
     long start = now_ns();
     for (int i = 0; i < the_round.count; i++)
         pass_on(way, i, compute(options.steps));
-    times->wall += now_ns() - start;
-    times->cpu += cpu_ns() - cpu_before;
-
-    start = now_ns();
-    for (int i = 0; i < the_round.count; i++)
-        compute(options.steps);
-    times->undisturbed += now_ns() - start;
+    return now_ns() - start;
 }
 
-/* Without a way it makes no calls. Returns the time spent computing. */
-static long compute_between_calls(const struct way *way, int steps) {
+static void run_overlap(const struct way *way, struct times *times) {
+    times->undisturbed += compute_and_call(&no_calls);
+    long cpu_before = cpu_ns();
+    times->wall += compute_and_call(way);
+    times->cpu += cpu_ns() - cpu_before;
+}
+
+/* Returns the time spent computing. */
+__attribute__((noinline)) static long compute_between_calls(const struct way *way, int steps) {
     long total = 0;
     for (int i = 0; i < the_round.count; i++) {
         long start = now_ns();
         uint64_t value = compute(steps);
         total += now_ns() - start;
-        if (way)
-            pass_on(way, i, value);
+        pass_on(way, i, value);
     }
     return total;
 }
 
 /* Both runs are in one process, because how well memory fits a cache varies with its pages. */
 static void run_disturbed(const struct way *way, struct times *times) {
-    long clock_cost = compute_between_calls(NULL, 0);
+    long clock_cost = compute_between_calls(&no_calls, 0);
     compute(options.memory / 8); /* The check of the last round emptied the caches. */
     long start = now_ns();
-    long undisturbed = compute_between_calls(NULL, options.steps);
+    long undisturbed = compute_between_calls(&no_calls, options.steps);
     long middle = now_ns();
     long computing = compute_between_calls(way, options.steps);
     long added = (now_ns() - middle) - (middle - start);

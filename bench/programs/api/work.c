@@ -18,7 +18,7 @@ enum { STRIDE = 389 };
 static struct call calls[4 * MOST_OPERATIONS];
 struct round the_round = {.calls = calls};
 
-static _Alignas(BLOCK) char data[MOST_IN_BATCH * BLOCK];
+static _Alignas(BLOCK) char data[1024 * BLOCK];
 static _Alignas(BLOCK) char arrived[sizeof data];
 static int outputs[2];
 static int output_count;
@@ -53,7 +53,12 @@ static void begin(int calls_per_batch) {
     if (options.operations > MOST_OPERATIONS)
         errx(2, "a round has at most %d operations", MOST_OPERATIONS);
     the_round.per_batch = calls_per_batch;
-    arc4random_buf(data, sizeof data);
+}
+
+static void make_data(size_t size) {
+    if (size > sizeof data)
+        errx(2, "a round has at most %zu bytes", sizeof data);
+    arc4random_buf(data, size);
 }
 
 static int new_file(void) {
@@ -62,6 +67,7 @@ static int new_file(void) {
 }
 
 static int input_file(long size) {
+    make_data(size);
     int file = new_file();
     if (write(file, data, size) != size)
         err(1, "write");
@@ -82,31 +88,37 @@ static void plan_empty(void) {
 
 static void check_empty(void) {}
 
-static void plan_output(long number, int files) {
+static void plan_output(long number, int files, long size) {
     begin(options.size);
+    make_data(options.operations * size);
     while (output_count < files)
         outputs[output_count++] = new_file();
     for (int i = 0; i < options.operations; i++)
-        add(number, outputs[i % files], (long)(data + i * RECORD), RECORD, i / files * RECORD);
+        add(number, outputs[i % files], (long)(data + i * size), size, i / files * size);
 }
 
 static void plan_writes(void) {
-    plan_output(SYS_write, 1);
+    plan_output(SYS_write, 1, RECORD);
 }
 
 static void plan_pwrites(void) {
-    plan_output(SYS_pwrite64, 1);
+    plan_output(SYS_pwrite64, 1, RECORD);
+}
+
+static void plan_blocks(void) {
+    plan_output(SYS_pwrite64, 1, BLOCK);
 }
 
 static void plan_two_files(void) {
-    plan_output(SYS_write, 2);
+    plan_output(SYS_write, 2, RECORD);
 }
 
 static void check_output(void) {
+    long size = calls[0].expected;
     for (int file = 0; file < output_count; file++) {
         long left = must(pread(outputs[file], arrived, sizeof arrived, 0), "pread");
-        for (int i = file; i < the_round.count; i += output_count, left -= RECORD)
-            must_match(arrived + calls[i].position, RECORD, data + i * RECORD, RECORD);
+        for (int i = file; i < the_round.count; i += output_count, left -= size)
+            must_match(arrived + calls[i].position, size, data + i * size, size);
         if (left != 0)
             errx(1, "wrong file size");
         empty_out(outputs[file]);
@@ -115,6 +127,7 @@ static void check_output(void) {
 
 static void plan_udp(void) {
     begin(options.size);
+    make_data(options.operations * RECORD);
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t length = sizeof address;
     int room = options.operations * BLOCK; /* The whole round waits there until it is checked. */
@@ -197,6 +210,7 @@ const struct work works[] = {
     {"empty", plan_empty, check_empty},
     {"writes", plan_writes, check_output},
     {"pwrites", plan_pwrites, check_output},
+    {"blocks", plan_blocks, check_output},
     {"two-files", plan_two_files, check_output},
     {"udp", plan_udp, check_udp},
     {"reads", plan_reads, check_input},
