@@ -18,6 +18,7 @@ target_compile_options(ferry_warnings INTERFACE
 
 add_subdirectory(runtime)
 add_subdirectory(cli)
+add_subdirectory(man)
 if(FERRY_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)

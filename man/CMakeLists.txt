@@ -1,0 +1,13 @@
+# Each page goes under its own name, and each other function of its header gets an alias.
+set(folder ${PROJECT_BINARY_DIR}/share/man/man3)
+foreach(topic async batch multicall)
+  set(page ferry_${topic}.3)
+  set(header ${PROJECT_SOURCE_DIR}/include/ferry/${topic}.h)
+  configure_file(${page} ${folder}/${page} COPYONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(READ ${header} text)
+  string(REGEX MATCHALL "ferry_${topic}_[a-z_]+" functions "${text}")
+  foreach(function ${functions})
+    file(CONFIGURE OUTPUT ${folder}/${function}.3 CONTENT ".so man3/${page}\n")
+  endforeach()
+endforeach()
