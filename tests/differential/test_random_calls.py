@@ -10,7 +10,17 @@ import itertools
 import os
 
 import pytest
-from support.driver import BORROWED, DEFAULT, EAGER, FAULTY, NATIVE, run_scenario
+from support.driver import (
+    BORROWED,
+    DEFAULT,
+    EAGER,
+    FAULTY,
+    NATIVE,
+    POLLED,
+    POLLED_BORROWED,
+    POLLED_FAULTY,
+    run_scenario,
+)
 
 
 def chosen_seeds():
@@ -46,9 +56,10 @@ pytestmark = pytest.mark.parametrize("seed", chosen_seeds())
 
 # Native against native is the control: it shows that a trace depends on the seed alone.
 SETUPS = [NATIVE, *EAGER, *DEFAULT, *BORROWED]
+POLLED_SETUPS = [POLLED, POLLED_BORROWED]
 
 
-@pytest.mark.parametrize("setup", [*SETUPS, *FAULTY], ids=str)
+@pytest.mark.parametrize("setup", [*SETUPS, *POLLED_SETUPS, *FAULTY, POLLED_FAULTY], ids=str)
 def test_socket_calls(ferry, seed, setup):
     if setup.fault_seed:
         setup = dataclasses.replace(setup, fault_seed=seed)
@@ -67,7 +78,7 @@ def test_file_calls(ferry, seed, setup):
     )
 
 
-@pytest.mark.parametrize("setup", SETUPS, ids=str)
+@pytest.mark.parametrize("setup", [*SETUPS, POLLED], ids=str)
 def test_readiness_calls(ferry, seed, setup):
     outcome = run_and_compare(ferry, "readiness_calls", setup, seed)
     outcome.expect_counted("accepts_skipped")
@@ -75,3 +86,10 @@ def test_readiness_calls(ferry, seed, setup):
     # With default settings, some seeds leave no read to skip.
     if setup.eager:
         outcome.expect_counted("reads_skipped")
+
+
+@pytest.mark.parametrize("setup", [*SETUPS, *POLLED_SETUPS], ids=str)
+def test_segment_calls(ferry, seed, setup):
+    outcome = run_and_compare(ferry, "segment_calls", setup, seed)
+    outcome.expect_counted("calls_recorded")
+    outcome.expect_counted("calls_merged")

@@ -1,8 +1,13 @@
-"""Runs each hazard natively and on both engines, as root and not."""
+"""Runs each hazard natively and on each engine, as root and not."""
 
 import pytest
-from support.driver import run_scenario
-from support.fixtures import setup, user  # noqa: F401
+from support.driver import POLLED, POLLED_BORROWED, run_scenario
+from support.fixtures import SETUPS, user  # noqa: F401
+
+
+@pytest.fixture(params=[*SETUPS, POLLED, POLLED_BORROWED], ids=str)
+def setup(request):
+    return request.param
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Streams. These run with default settings too, where history decides what is held."""
 
 import pytest
-from support.driver import BORROWED, DEFAULT, EAGER, FAULTY, NATIVE
+from support.driver import BORROWED, DEFAULT, EAGER, FAULTY, NATIVE, POLLED, POLLED_FAULTY
 
 WAITERS = ["poll", "select", "epoll", "edge_epoll"]
 STREAMS_UNDER_PRESSURE = [
@@ -15,7 +15,7 @@ STREAMS_UNDER_PRESSURE = [
 ]
 
 
-@pytest.fixture(params=[NATIVE, *EAGER, *DEFAULT, BORROWED[0]], ids=str)
+@pytest.fixture(params=[NATIVE, *EAGER, *DEFAULT, BORROWED[0], POLLED], ids=str)
 def setup(request):
     return request.param
 
@@ -25,7 +25,7 @@ def test_stream_is_exact_under_back_pressure(hazard, scenario):
     hazard(scenario)
 
 
-@pytest.mark.parametrize("setup", FAULTY, ids=str)
+@pytest.mark.parametrize("setup", [*FAULTY, POLLED_FAULTY], ids=str)
 @pytest.mark.parametrize("scenario", [*STREAMS_UNDER_PRESSURE, "plain_service"])
 def test_failed_and_short_flushes_lose_nothing(hazard, scenario):
     hazard(scenario).expect_counted("short_flushes")

@@ -16,6 +16,7 @@ import pytest
 from support.file_systems import reports_changes
 
 ENGINES = ("direct", "ring")
+ENGINE_COUNTERS = {"ring": "ring_entries", "polled": "sends_posted"}
 TIME_LIMIT_S = 90
 CHECKPOINT, VISIT, END = b"c", b"v", b"e"
 
@@ -65,6 +66,9 @@ EAGER = [Setup(engine) for engine in ENGINES]
 DEFAULT = [Setup(engine, eager=False) for engine in ENGINES]
 FAULTY = [Setup(engine, fault_seed=1) for engine in ENGINES]
 BORROWED = [Setup("direct", carriers=1), Setup("ring", carriers=2)]
+POLLED = Setup("polled")
+POLLED_FAULTY = Setup("polled", fault_seed=1)
+POLLED_BORROWED = Setup("polled", carriers=1)
 
 
 @dataclass
@@ -102,8 +106,8 @@ class Outcome:
 
     def expect_engine(self, engine):
         if self.setup.engine:
-            used_ring = self.total("ring_entries") > 0
-            assert used_ring == (engine == "ring"), f"not the {engine} engine: {self.summary()}"
+            used = {name for name, counter in ENGINE_COUNTERS.items() if self.total(counter)}
+            assert used == {engine} - {"direct"}, f"not the {engine} engine: {self.summary()}"
 
 
 def credentials(user):

@@ -3,8 +3,10 @@
 import pytest
 from support.driver import BORROWED, EAGER, NATIVE
 
+SETUPS = [NATIVE, *EAGER, BORROWED[-1]]
 
-@pytest.fixture(params=[NATIVE, *EAGER, BORROWED[-1]], ids=str)
+
+@pytest.fixture(params=SETUPS, ids=str)
 def setup(request):
     return request.param
 

@@ -19,6 +19,14 @@ void join_thread(pthread_t thread) {
     CHECK_EQUAL(pthread_join(thread, NULL), 0);
 }
 
+void start_and_join(int count, void *(*run)(void *)) {
+    pthread_t threads[count];
+    for (int i = 0; i < count; i++)
+        threads[i] = start_thread(run, NULL);
+    for (int i = 0; i < count; i++)
+        join_thread(threads[i]);
+}
+
 struct launch {
     void *(*run)(void *);
     void *argument;

@@ -1,10 +1,10 @@
 """Threads that a real load has put on carriers, with default settings too."""
 
 import pytest
-from support.driver import BORROWED, NATIVE
+from support.driver import BORROWED, NATIVE, POLLED_BORROWED
 from thread_support import BY_LOAD, await_end_of_carriers, scenarios, setups
 
-pytestmark = setups(NATIVE, *BORROWED, *BY_LOAD)
+pytestmark = setups(NATIVE, *BORROWED, *BY_LOAD, POLLED_BORROWED)
 
 
 @scenarios(
@@ -23,11 +23,12 @@ def test_while_serving(crowd, name, counters):
     crowd(name, *counters)
 
 
-def test_replies_of_several_threads_are_grouped(crowd, setup):
+def test_replies_of_several_threads_are_grouped_or_posted(crowd, setup):
     outcome = crowd("load_is_served")
     outcome.expect_engine(setup.engine)
     if setup.engine:
-        assert outcome.total("sends_grouped") > 1000  # the warm-up alone groups up to 300
+        counter = "sends_posted" if setup.engine == "polled" else "sends_grouped"
+        assert outcome.total(counter) > 1000  # the warm-up alone has up to 300
 
 
 def test_look_ups_are_shared(crowd):
