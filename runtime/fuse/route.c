@@ -59,7 +59,7 @@ static long change_identity(const struct call *call) {
 static long look_at_file(const struct call *call) {
     long result = call_pass(call);
     /* Only a server has a use for it. */
-    if (result == 0 && own_executor) {
+    if (result == 0 && LOAD(files_wanted)) {
         if (call->number == SYS_fstat)
             payload_note_file((int)call->arg[0], (const struct stat *)call->arg[1]);
         else if (names_no_path(call->arg[1], call->arg[3]))

@@ -99,15 +99,21 @@ struct ferry_entry *page_next(struct page *page) {
     struct ferry_entry *entry = NULL;
     while (!entry) {
         /* In this order, so that a finished entry leaves the list before it is seen posted anew. */
-        bool is_posted = LOAD(page->posted) != page->started;
+        if (page->known_posted == page->started)
+            page->known_posted = LOAD(page->posted);
+        unsigned posted = page->known_posted;
         if (UNLIKELY(LOAD(page->recheck))) {
             entry = next_delayed(page);
             continue;
         }
-        if (!is_posted)
+        if (posted == page->started)
             return NULL;
         uint8_t index = page->order[page->started % FERRY_PAGE_ENTRIES];
         STORE(page->started, page->started + 1);
+        /* The poster's core has it, and this call leaves time to fetch it. */
+        if (posted != page->started)
+            arch_prefetch_for_writing(
+                &page->entries[page->order[page->started % FERRY_PAGE_ENTRIES]]);
         if (UNLIKELY(follows_any(page, &page->entries[index], page->delayed_count)))
             page->delayed[page->delayed_count++] = (struct delayed){index, false};
         else

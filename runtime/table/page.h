@@ -26,6 +26,7 @@ struct page {
     bool recheck; /* a delayed call may be able to start */
     bool rested;  /* there has been a pause since this was last cleared */
     unsigned started;
+    unsigned known_posted; /* spares a read of the poster's line for each call */
     uint64_t left_at;
     unsigned delayed_count;
     struct delayed {

@@ -374,7 +374,7 @@ void polled_forked(void) {
     for (unsigned i = 0; seat_count && i < MOST_SEATS; i++)
         seats[i] = (struct seat){.core = seats[i].core};
     for (struct page *page = polled_pages; page; page = page->next) {
-        page->started = page->posted;
+        page->started = page->known_posted = page->posted;
         page->delayed_count = 0;
         page->claimed = page->recheck = page->refused = false;
     }

@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#define FETCHED_AHEAD 32
+
 static bool is_own(const struct poster *poster, const struct ferry_entry *entry) {
     uintptr_t offset = (uintptr_t)entry - (uintptr_t)poster;
     return poster && offset < sizeof poster->page.entries && offset % sizeof *entry == 0 &&
@@ -32,6 +34,9 @@ EXPORTED int ferry_async_take(struct ferry_entry **entry) {
     poster->taken[index] = true;
     poster->taken_count++;
     poster->cursor = index + 1;
+    /* The other core still has a copy from the entry's last use. */
+    if (!poster->taken[(uint8_t)(index + FETCHED_AHEAD)])
+        arch_prefetch_for_writing(&poster->page.entries[(uint8_t)(index + FETCHED_AHEAD)]);
     *entry = &poster->page.entries[index];
     **entry = (struct ferry_entry){0};
     return 0;
@@ -104,6 +109,20 @@ EXPORTED int ferry_async_wait_all(int milliseconds) {
     return own_poster ? poster_wait(own_poster, NULL, milliseconds) : 0;
 }
 
+/* Results lie in the other core's cache, and are mostly collected in their order. Fetched one by
+ * one they would cost more than all the rest. A near one is fetched again, in case it was not
+ * done. */
+static void fetch_ahead(struct poster *poster, uint8_t index) {
+    const struct ferry_entry *entries = poster->page.entries;
+    uint8_t ahead = poster->fetched_to;
+    if ((uint8_t)(ahead - index) > FETCHED_AHEAD || ahead == index)
+        ahead = index + 1;
+    for (; (uint8_t)(ahead - index) < FETCHED_AHEAD && poster->taken[ahead]; ahead++)
+        __builtin_prefetch(&entries[ahead]);
+    poster->fetched_to = ahead;
+    __builtin_prefetch(&entries[(uint8_t)(index + 4)]);
+}
+
 EXPORTED long ferry_async_collect(struct ferry_entry *entry) {
     struct poster *poster = own_poster;
     if (UNLIKELY(!is_own(poster, entry)))
@@ -112,6 +131,7 @@ EXPORTED long ferry_async_collect(struct ferry_entry *entry) {
         poster_wait(poster, entry, -1);
     poster->taken[entry - poster->page.entries] = false;
     poster->taken_count--;
+    fetch_ahead(poster, entry - poster->page.entries);
     return entry->status == ENTRY_DONE ? entry->result : -ECANCELED;
 }
 

@@ -9,6 +9,7 @@ struct poster {
     /* The thread's own. */
     OWN_LINE bool taken[FERRY_PAGE_ENTRIES];
     uint8_t cursor;
+    uint8_t fetched_to;
     unsigned taken_count;
     bool runs_own_calls; /* it has sandboxed itself */
     enum { POSTER_FREE, POSTER_IN_USE, POSTER_ABANDONED } use;

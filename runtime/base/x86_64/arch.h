@@ -73,6 +73,10 @@ static inline char *arch_thread_pointer(void) {
     return pointer;
 }
 
+static inline void arch_prefetch_for_writing(const void *address) {
+    __asm__ volatile("prefetchw %0" : : "m"(*(const char *)address));
+}
+
 static inline void arch_relax(void) {
     __asm__ volatile("pause");
 }

@@ -1,5 +1,6 @@
 #include "asm.h"
 
+#define SHORT_COPY_BYTES 128
 
     .text
 
@@ -14,7 +15,16 @@ LABEL(guarded_copy_start)
     mov %rax, (%rdi)
     mov %rdx, (%rdi,%rcx)
     jmp 3f
-1:  cmp $4, %rdx
+1:  cmp $SHORT_COPY_BYTES - 8, %rcx
+    ja 5f
+4:  mov (%rsi,%rcx), %rax
+    mov %rax, (%rdi,%rcx)
+    sub $8, %rcx
+    ja 4b
+    mov (%rsi), %rax
+    mov %rax, (%rdi)
+    jmp 3f
+5:  cmp $4, %rdx
     jne 2f
     mov (%rsi), %eax
     mov %eax, (%rdi)
