@@ -80,7 +80,7 @@ enum way { WAY_UNKNOWN, WAY_NONE, WAY_FILE, WAY_STREAM, WAY_DATAGRAMS, WAY_PIPE,
 
 struct outlet {
     uint8_t way;
-    int room;
+    uint32_t file; /* for one that can fill: its inode, which its copies share */
 };
 
 struct poller {

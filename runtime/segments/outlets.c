@@ -2,6 +2,7 @@
 
 #include "calls/calls.h"
 #include "fuse/classify.h"
+#include "fuse/sockets/connections.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>
@@ -9,9 +10,31 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #define BUFFER_COST_OF_CALL 1024
+
+/* What is known to be free, by file. Files that share a place have to ask again. */
+static struct room {
+    uint32_t file;
+    int bytes;
+} __attribute__((aligned(8))) rooms[4096];
+
+static struct room *room_of(const struct outlet *outlet) {
+    return &rooms[outlet->file % LENGTH(rooms)];
+}
+
+static void set_room(const struct outlet *outlet, long bytes) {
+    struct room room = {outlet->file, (int)LARGER(bytes, 0)};
+    __atomic_store(room_of(outlet), &room, __ATOMIC_RELAXED);
+}
+
+static long known_room(const struct outlet *outlet) {
+    struct room room;
+    __atomic_load(room_of(outlet), &room, __ATOMIC_RELAXED);
+    return room.file == outlet->file ? room.bytes : 0;
+}
 
 static enum way way_of(int fd) {
     enum descriptor_class class = classify(fd);
@@ -48,17 +71,25 @@ struct outlet *outlet_of(int fd) {
     entry = descriptor_make(fd);
     if (!entry)
         return NULL;
-    const struct connection *connection = connection_of(fd);
-    entry->outlet = (struct outlet){way, connection ? LOAD(connection->room) : 0};
+    struct outlet outlet = {.way = way};
+    struct stat status = {0};
+    if (outlet_can_fill(&outlet) && !SYS(fstat, fd, &status)) {
+        const struct connection *connection = connection_of(fd);
+        outlet.file = (uint32_t)status.st_ino;
+        set_room(&outlet,
+                 connection && connection_holdable(connection) ? LOAD(connection->room) : 0);
+    }
+    entry->outlet.file = outlet.file;
+    STORE(entry->outlet.way, way);
     return way == WAY_NONE ? NULL : &entry->outlet;
 }
 
 bool outlet_take_room(struct outlet *outlet, long length, bool is_merged) {
     long cost =
         outlet->way == WAY_PIPE ? length : 2 * length + (is_merged ? 0 : BUFFER_COST_OF_CALL);
-    long left = LOAD(outlet->room) - cost;
+    long left = known_room(outlet) - cost;
     if (left >= 0)
-        STORE(outlet->room, (int)left);
+        set_room(outlet, left);
     return left >= 0;
 }
 
@@ -85,7 +116,7 @@ void outlet_find_room(struct outlet *outlet, int fd) {
     long room = SYS(ppoll, &watched, 1, &at_once) <= 0 ? 0
                 : outlet->way == WAY_PIPE              ? room_in_pipe(fd)
                                                        : room_in_socket(fd);
-    STORE(outlet->room, (int)LARGER(room, 0));
+    set_room(outlet, room);
 }
 
 static void forget(int fd) {
@@ -127,7 +158,12 @@ void outlets_note_unrecorded(const struct call *call) {
                    : call->number == SYS_tee                                                    ? 1
                    : call->number == SYS_splice                                                 ? 2
                                                 : -1;
-    struct descriptor *entry = argument < 0 ? NULL : descriptor_find((int)call->arg[argument]);
-    if (entry && LOAD(entry->outlet.room))
-        STORE(entry->outlet.room, 0);
+    const struct outlet *outlet = argument < 0 ? NULL : outlet_of((int)call->arg[argument]);
+    if (outlet && outlet_can_fill(outlet) && known_room(outlet))
+        set_room(outlet, 0);
+}
+
+bool outlet_is_behind(const struct outlet *outlet, int fd) {
+    const struct descriptor *entry = descriptor_find(fd);
+    return entry && entry->outlet.file == outlet->file;
 }

@@ -27,3 +27,6 @@ void outlets_forget(const struct call *call);
 
 /* Output that was not recorded has used up an unknown part of the room. */
 void outlets_note_unrecorded(const struct call *call);
+
+/* Whether `fd` is, or was last, a descriptor of the same file. */
+bool outlet_is_behind(const struct outlet *outlet, int fd);

@@ -139,6 +139,13 @@ static ALWAYS_INLINE long append(struct segment *segment, struct output *output,
     return length;
 }
 
+static bool has_calls_for(const struct segment *segment, const struct outlet *outlet) {
+    for (unsigned i = segment->first; i < segment->count; i++)
+        if (outlet_is_behind(outlet, (int)segment->calls[i].arg[0]))
+            return true;
+    return false;
+}
+
 static long record_output(struct segment *segment, const struct call *call) {
     int fd = (int)call->arg[0];
     struct output output = {.outlet = outlet_of(fd)};
@@ -147,7 +154,7 @@ static long record_output(struct segment *segment, const struct call *call) {
     long result = append(segment, &output, call);
     if (LIKELY(result != NO_ROOM))
         return result;
-    if (segment_names(segment, fd) && segment_run(segment, FOREVER))
+    if (has_calls_for(segment, output.outlet) && segment_run(segment, FOREVER))
         return CALL_RESTART;
     outlet_find_room(output.outlet, fd);
     result = append(segment, &output, call);

@@ -97,23 +97,22 @@ static struct ferry_entry *next_delayed(struct page *page) {
 
 struct ferry_entry *page_next(struct page *page) {
     struct ferry_entry *entry = NULL;
+    struct post post;
     while (!entry) {
         /* In this order, so that a finished entry leaves the list before it is seen posted anew. */
-        if (page->known_posted == page->started)
-            page->known_posted = LOAD(page->posted);
-        unsigned posted = page->known_posted;
+        bool is_posted = page_read_post(page, page->started, &post);
         if (UNLIKELY(LOAD(page->recheck))) {
             entry = next_delayed(page);
             continue;
         }
-        if (posted == page->started)
+        if (!is_posted)
             return NULL;
-        uint8_t index = page->order[page->started % FERRY_PAGE_ENTRIES];
+        uint8_t index = post.index;
+        page->rested |= post.after_pause;
         STORE(page->started, page->started + 1);
         /* The poster's core has it, and this call leaves time to fetch it. */
-        if (posted != page->started)
-            arch_prefetch_for_writing(
-                &page->entries[page->order[page->started % FERRY_PAGE_ENTRIES]]);
+        if (page_read_post(page, page->started, &post))
+            arch_prefetch_for_writing(&page->entries[post.index]);
         if (UNLIKELY(follows_any(page, &page->entries[index], page->delayed_count)))
             page->delayed[page->delayed_count++] = (struct delayed){index, false};
         else

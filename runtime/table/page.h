@@ -19,15 +19,18 @@ struct page {
 
     /* The poster's. */
     OWN_LINE unsigned posted;
-    uint8_t order[FERRY_PAGE_ENTRIES];
+    OWN_LINE struct post {
+        uint8_t index;
+        uint8_t
+            lap : 7; /* of the ring. It shows a new post, so that `posted` can stay in one cache */
+        uint8_t after_pause : 1;
+    } __attribute__((aligned(2))) order[FERRY_PAGE_ENTRIES];
 
     /* The claimant's. */
     OWN_LINE bool claimed;
     bool recheck; /* a delayed call may be able to start */
-    bool rested;  /* there has been a pause since this was last cleared */
+    bool rested;  /* the poster has paused since this was last cleared */
     unsigned started;
-    unsigned known_posted; /* spares a read of the poster's line for each call */
-    uint64_t left_at;
     unsigned delayed_count;
     struct delayed {
         uint8_t index;
@@ -43,10 +46,22 @@ struct page {
 _Static_assert(FERRY_PAGE_ENTRIES == UINT8_MAX + 1 && sizeof(struct ferry_entry) == 64,
                "indices are bytes, and an entry is a cache line");
 
-static inline void page_post(struct page *page, struct ferry_entry *entry) {
+static inline unsigned lap_of(unsigned position) {
+    return (position / FERRY_PAGE_ENTRIES + 1) % 128;
+}
+
+static inline void page_post(struct page *page, struct ferry_entry *entry, bool after_pause) {
+    unsigned position = page->posted;
+    struct post post = {(uint8_t)(entry - page->entries), lap_of(position), after_pause};
     entry->status = ENTRY_POSTED;
-    page->order[page->posted % FERRY_PAGE_ENTRIES] = (uint8_t)(entry - page->entries);
-    STORE(page->posted, page->posted + 1);
+    STORE(page->posted, position + 1);
+    __atomic_store(&page->order[position % FERRY_PAGE_ENTRIES], &post, __ATOMIC_RELEASE);
+}
+
+/* False if there is none yet. */
+static inline bool page_read_post(const struct page *page, unsigned position, struct post *post) {
+    __atomic_load(&page->order[position % FERRY_PAGE_ENTRIES], post, __ATOMIC_ACQUIRE);
+    return post->lap == lap_of(position);
 }
 
 static inline bool entry_is_done(const struct ferry_entry *entry) {
@@ -54,7 +69,8 @@ static inline bool entry_is_done(const struct ferry_entry *entry) {
 }
 
 static inline bool page_has_work(const struct page *page) {
-    return LOAD(page->posted) != LOAD(page->started) || LOAD(page->recheck);
+    struct post post;
+    return page_read_post(page, LOAD(page->started), &post) || LOAD(page->recheck);
 }
 
 static inline bool page_claim(struct page *page) {

@@ -8,7 +8,6 @@
 #define SPIN_CYCLES (300 * CYCLES_PER_US)
 #define FURTHER_SPIN_CYCLES (20 * CYCLES_PER_US) /* of any seat but the first */
 #define GRACE_CYCLES (3 * CYCLES_PER_US)         /* far longer than a store takes to be seen */
-#define PAUSE_CYCLES (15 * CYCLES_PER_US)
 #define IDLE_NS SECOND
 #define CALLS_IN_A_ROW 32 /* from one page */
 #define CROWDED_PASSES_TO_GROW 16
@@ -192,7 +191,6 @@ static enum outcome run_supervised(struct seat *seat, struct page *page,
 static bool serve(struct seat *seat, struct page *page) {
     enum outcome outcome = SERVED;
     struct ferry_entry *entry = NULL;
-    page->rested |= arch_cycles() - page->left_at > PAUSE_CYCLES;
     for (int i = 0; outcome == SERVED && i < CALLS_IN_A_ROW && (entry = page_next(page)); i++) {
         if (host->may_run)
             outcome = run_supervised(seat, page, entry);
@@ -201,7 +199,6 @@ static bool serve(struct seat *seat, struct page *page) {
     }
     if (outcome == UNSEATED)
         return false;
-    page->left_at = arch_cycles();
     if (outcome == REFUSED)
         refuse(page);
     page_release(page);
@@ -374,7 +371,9 @@ void polled_forked(void) {
     for (unsigned i = 0; seat_count && i < MOST_SEATS; i++)
         seats[i] = (struct seat){.core = seats[i].core};
     for (struct page *page = polled_pages; page; page = page->next) {
-        page->started = page->known_posted = page->posted;
+        page->started = page->posted;
+        /* The fork may have come between the two stores of a post. */
+        page->order[(page->posted - 1) % FERRY_PAGE_ENTRIES].lap = lap_of(page->posted - 1);
         page->delayed_count = 0;
         page->claimed = page->recheck = page->refused = false;
     }

@@ -39,7 +39,7 @@ void table_post(struct table *table, const struct call *call) {
     entry->number = (int)call->number;
     for (size_t i = 0; i < LENGTH(call->arg); i++)
         entry->args[i] = call->arg[i];
-    page_post(page, entry);
+    page_post(page, entry, false);
     COUNT(sends_posted);
     if (UNLIKELY(!polled_is_awake()) && !polled_wake())
         COUNT_MANY(posts_taken_back, polled_serve_here(page));

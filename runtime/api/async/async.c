@@ -8,6 +8,7 @@
 #include <time.h>
 
 #define FETCHED_AHEAD 32
+#define PAUSE_CYCLES (4 * CYCLES_PER_US) /* less than it takes to install a seccomp filter */
 
 static bool is_own(const struct poster *poster, const struct ferry_entry *entry) {
     uintptr_t offset = (uintptr_t)entry - (uintptr_t)poster;
@@ -85,7 +86,9 @@ EXPORTED int ferry_async_submit(struct ferry_entry *entry) {
         entry->status = ENTRY_DONE;
         return is_unknown ? 0 : -EPERM;
     }
-    page_post(&poster->page, entry);
+    uint64_t before = poster->posted_at;
+    poster->posted_at = arch_cycles();
+    page_post(&poster->page, entry, poster->posted_at - before > PAUSE_CYCLES);
     if (UNLIKELY(!polled_is_awake() || LOAD(poster->page.refused)))
         poster_seek_service(poster);
     return 0;

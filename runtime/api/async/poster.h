@@ -16,10 +16,12 @@ struct poster {
     uint64_t identity; /* as it last saw it */
     uint64_t filters;
     uint64_t looked_at;
+    uint64_t posted_at;
 
     /* These let a system call thread compare privileges. */
     OWN_LINE int status; /* its /proc/thread-self/status, or -1 */
     uint64_t status_inode;
+    uint64_t lineage;         /* as in struct identity */
     unsigned checked_through; /* of the calls posted */
     uint64_t checked_at;
     uint64_t checked_identity;

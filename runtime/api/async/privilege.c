@@ -67,6 +67,17 @@ static uint64_t digest_ids(void) {
     return digest;
 }
 
+/* Every thread has these. Of later ones the status shows only how many there are. */
+static uint64_t inherited_filters;
+
+__attribute__((constructor)) static void note_inherited_filters(void) {
+    long fd = SYS(openat, AT_FDCWD, STATUS_PATH, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    read_identity((int)fd, &inherited_filters);
+    SYS(close, fd);
+}
+
 static uint64_t inode_of(int fd) {
     struct stat status = {0};
     SYS(fstat, fd, &status);
@@ -100,8 +111,15 @@ void privilege_read(struct poster *poster) {
     own_identity.status = read_identity(poster->status, &poster->filters);
     /* A new filter may forbid threads, and any other call of Ferry's. */
     poster->runs_own_calls = filters && poster->filters && filters != poster->filters;
-    if (!poster->runs_own_calls)
-        own_identity.ids = digest_ids();
+    if (poster->runs_own_calls)
+        return;
+    static uint64_t last_lineage;
+    if (!filters)
+        STORE(poster->lineage, poster->filters == inherited_filters
+                                   ? 0
+                                   : __atomic_add_fetch(&last_lineage, 1, __ATOMIC_RELAXED));
+    own_identity.lineage = poster->lineage;
+    own_identity.ids = digest_ids();
 }
 
 /* Once a descriptor is open, only a filter can forbid these. */
@@ -136,15 +154,17 @@ static bool is_like_own(uint64_t identity) {
     long fd = SYS(openat, AT_FDCWD, STATUS_PATH, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return identity == UNKNOWN && own_identity.status == UNKNOWN;
-    own_identity = (struct identity){read_identity((int)fd, &filters), ids};
+    own_identity.status = read_identity((int)fd, &filters);
+    own_identity.ids = ids;
     SYS(close, fd);
     return identity == own_identity.status;
 }
 
-/* Installing a filter takes a thread longer than a pause, and one check serves all that is posted.
- */
+/* One check serves all that is posted by then. */
 bool privilege_allows(struct page *page, const struct ferry_entry *entry) {
     struct poster *poster = (struct poster *)page;
+    if (UNLIKELY(LOAD(poster->lineage) != own_identity.lineage))
+        return false;
     /* A check speaks only for threads like the one that made it. */
     bool is_like_checker = poster->checked_identity == own_identity.status;
     if (is_like_checker && (int)(page->started - poster->checked_through) <= 0)

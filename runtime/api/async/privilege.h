@@ -8,8 +8,9 @@
 #include "api/async/poster.h"
 
 struct identity {
-    uint64_t status; /* a digest */
-    uint64_t ids;    /* and one that is cheaper to take, and tells when that is out of date */
+    uint64_t status;  /* a digest */
+    uint64_t lineage; /* the poster that it descends from, if that has a filter of its own */
+    uint64_t ids;     /* and one that is cheaper to take, and tells when that is out of date */
 };
 
 /* This thread's, as it was last read, or as its creator's was. */

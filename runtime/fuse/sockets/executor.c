@@ -171,9 +171,17 @@ void executor_flush_first(struct executor *executor, unsigned count) {
     drop_first(executor, count);
 }
 
+/* A failure re-arms such a registration, which after the wait would be one edge too many. */
+static bool holds_for_edge_triggered(const struct executor *executor) {
+    for (unsigned i = 0; i < executor->count; i++)
+        if (executor->entries[i].connection->watch.events & EPOLLET)
+            return true;
+    return false;
+}
+
 void executor_send_off(struct executor *executor) {
     lock_take(&executor->lock);
-    if (table_engine() == ENGINE_POLLED) {
+    if (table_engine() == ENGINE_POLLED && !holds_for_edge_triggered(executor)) {
         executor_collect(executor, false);
         executor_post(executor);
     } else {
