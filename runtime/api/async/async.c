@@ -8,7 +8,6 @@
 #include <time.h>
 
 #define FETCHED_AHEAD 32
-#define PAUSE_CYCLES (4 * CYCLES_PER_US) /* less than it takes to install a seccomp filter */
 
 static bool is_own(const struct poster *poster, const struct ferry_entry *entry) {
     uintptr_t offset = (uintptr_t)entry - (uintptr_t)poster;
@@ -86,9 +85,9 @@ EXPORTED int ferry_async_submit(struct ferry_entry *entry) {
         entry->status = ENTRY_DONE;
         return is_unknown ? 0 : -EPERM;
     }
-    uint64_t before = poster->posted_at;
-    poster->posted_at = arch_cycles();
-    page_post(&poster->page, entry, poster->posted_at - before > PAUSE_CYCLES);
+    poster_check_in(poster);
+    page_post(&poster->page, entry, poster->has_paused);
+    poster->has_paused = false;
     if (UNLIKELY(!polled_is_awake() || LOAD(poster->page.refused)))
         poster_seek_service(poster);
     return 0;
@@ -98,7 +97,10 @@ EXPORTED int ferry_async_test(const struct ferry_entry *entry) {
     struct poster *poster = own_poster;
     if (UNLIKELY(!is_own(poster, entry) || entry->status == ENTRY_UNPOSTED))
         return -EINVAL;
-    if (UNLIKELY(LOAD(poster->page.refused)) && !entry_is_done(entry))
+    if (entry_is_done(entry))
+        return 1;
+    poster_check_in(poster);
+    if (UNLIKELY(LOAD(poster->page.refused)))
         poster_seek_service(poster);
     return entry_is_done(entry);
 }

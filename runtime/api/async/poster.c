@@ -119,7 +119,7 @@ static bool sleep_for(struct poster *poster, const struct ferry_entry *entry, lo
     return is_finished(entry);
 }
 
-int poster_wait(struct poster *poster, const struct ferry_entry *entry, int milliseconds) {
+static int wait_for(struct poster *poster, const struct ferry_entry *entry, int milliseconds) {
     const struct page *page = &poster->page;
     long deadline = milliseconds < 0 ? INT64_MAX : now_ns() + milliseconds * MILLISECOND;
     bool all = !entry;
@@ -128,6 +128,13 @@ int poster_wait(struct poster *poster, const struct ferry_entry *entry, int mill
         if (!(milliseconds && spin_for(page, entry)) && !sleep_for(poster, entry, deadline))
             return -ETIMEDOUT;
     return 0;
+}
+
+int poster_wait(struct poster *poster, const struct ferry_entry *entry, int milliseconds) {
+    poster_check_in(poster);
+    int result = wait_for(poster, entry, milliseconds);
+    poster->seen_at = arch_cycles();
+    return result;
 }
 
 static unsigned count_unfinished(const struct page *page) {

@@ -16,7 +16,8 @@ struct poster {
     uint64_t identity; /* as it last saw it */
     uint64_t filters;
     uint64_t looked_at;
-    uint64_t posted_at;
+    uint64_t seen_at;
+    bool has_paused; /* since its last post */
 
     /* These let a system call thread compare privileges. */
     OWN_LINE int status; /* its /proc/thread-self/status, or -1 */
@@ -26,6 +27,15 @@ struct poster {
     uint64_t checked_at;
     uint64_t checked_identity;
 };
+
+#define PAUSE_CYCLES (4 * CYCLES_PER_US) /* less than it takes to install a seccomp filter */
+
+/* A pause is time that the thread has spent outside this library. */
+static inline void poster_check_in(struct poster *poster) {
+    uint64_t now = arch_cycles();
+    poster->has_paused |= now - poster->seen_at > PAUSE_CYCLES;
+    poster->seen_at = now;
+}
 
 /* NULL until the thread first takes an entry. */
 extern THREAD_LOCAL struct poster *own_poster;
