@@ -24,7 +24,6 @@ struct poster {
     uint64_t status_inode;
     uint64_t lineage;         /* as in struct identity */
     unsigned checked_through; /* of the calls posted */
-    uint64_t checked_at;
     uint64_t checked_identity;
 };
 

@@ -10,7 +10,7 @@
 
 #define STATUS_PATH "/proc/thread-self/status"
 #define OUT_OF_THE_WAY 512 /* the least number of a status descriptor, if there is room */
-#define CHECK_CYCLES (1000 * CYCLES_PER_US)
+#define MOST_UNCHECKED 4096
 #define UNKNOWN 0
 
 THREAD_LOCAL struct identity own_identity;
@@ -169,8 +169,8 @@ bool privilege_allows(struct page *page, const struct ferry_entry *entry) {
     bool is_like_checker = poster->checked_identity == own_identity.status;
     if (is_like_checker && (int)(page->started - poster->checked_through) <= 0)
         return true;
-    uint64_t now = arch_cycles();
-    if (LIKELY(is_like_checker && !page->rested && now - poster->checked_at < CHECK_CYCLES &&
+    if (LIKELY(is_like_checker && !page->rested &&
+               page->started - poster->checked_through < MOST_UNCHECKED &&
                needs_no_privilege(entry)))
         return true;
     unsigned posted = LOAD(page->posted);
@@ -178,7 +178,6 @@ bool privilege_allows(struct page *page, const struct ferry_entry *entry) {
     if (!is_like_own(read_identity(LOAD(poster->status), &filters)))
         return false;
     poster->checked_through = posted;
-    poster->checked_at = now;
     poster->checked_identity = own_identity.status;
     page->rested = false;
     return true;
