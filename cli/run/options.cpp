@@ -40,9 +40,13 @@ void export_options(const RunOptions &options) {
         if (option)
             setenv(spec.variable, value, 1);
     }
-    if (std::ranges::any_of(parsed.syscall_cores.bits, std::identity()) && !cores_exist(&parsed.syscall_cores))
- throw Failure(fmt::format("--syscall-cores is '{}', but not all of those cores can be used here", printable(std::getenv(setting_variables[SETTING_syscall_cores]))), Status::usage);
- if (parsed.log)
+    const char *cores = std::getenv(setting_variables[SETTING_syscall_cores]);
+    if (cores && *cores && !cores_exist(&parsed.syscall_cores))
+        throw Failure(
+            fmt::format("--syscall-cores is '{}', but not all of those cores can be used here",
+                        printable(cores)),
+            Status::usage);
+    if (parsed.log)
         setenv(setting_variables[SETTING_log], prepare_log(parsed.log).c_str(), 1);
 }
 

@@ -24,7 +24,7 @@ static bool is_about_privilege(const char *line) {
 /* A list of groups can be of any length, so the file is taken in pieces. */
 static uint64_t read_identity(int fd, uint64_t *filters) {
     enum { LONGEST_NAME = 16 };
-    char text[4096];
+    char text[4096] = {0};
     char line[LONGEST_NAME + 1] = {0};
     size_t column = 0;
     uint64_t identity = UNKNOWN;
