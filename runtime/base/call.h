@@ -33,15 +33,17 @@ static ALWAYS_INLINE long call_pass(const struct call *call) {
     }
 }
 
-/* Has `make` go on although a signal is parked. No other can arrive meanwhile. */
-static inline long call_despite_signal(long (*make)(const struct call *), const struct call *call) {
+/* Between these, calls go on although a signal is parked. No other can arrive meanwhile. */
+static inline void *parking_hide(void) {
     void *signal = parking.signal;
     if (signal)
         parking.signal = NULL;
-    long result = make(call);
+    return signal;
+}
+
+static inline void parking_show(void *signal) {
     if (signal)
         parking.signal = signal;
-    return result;
 }
 
 /* Makes a call that cannot block. */

@@ -79,11 +79,15 @@ static long stage_file(const struct segment *segment, struct output *output,
 static void commit_file(const struct output *output, const struct call *call, long length) {
     long position = output->payload.position + length;
     struct call seek = {SYS_lseek, {output->payload.source, position, SEEK_SET}};
-    if (call->arg[2])
+    if (call->arg[2]) {
         PUT(call->arg[2], position);
-    else
-        while (call_despite_signal(segment_make, &seek) == CALL_RESTART)
-            continue;
+        return;
+    }
+    for (long result = CALL_RESTART; result == CALL_RESTART;) {
+        void *signal = parking_hide();
+        result = segment_make(&seek);
+        parking_show(signal);
+    }
 }
 
 /* Returns how many bytes are at `to`, or 0 or less if the call must be made. */

@@ -73,30 +73,27 @@ static void drop_bytes_for(struct segment *segment, int fd) {
 }
 
 /* Fuse may have held a send, and then keeps its error for the socket's next call. */
-static void notice_kept_error(struct segment *segment, int fd) {
-    struct connection *connection = connection_of(fd);
-    if (connection && LOAD(connection->troubled) && LOAD(connection->error))
-        fail(segment, fd, -LOAD(connection->error));
-}
-
 static void notice_kept_errors(struct segment *segment) {
     for (unsigned i = 0; i < segment->sent_count; i++) {
         struct connection *connection = connection_of(segment->sent_to[i]);
-        if (connection && !connection->corked)
+        if (!connection)
+            continue;
+        if (!connection->corked)
             connection_flush(connection);
-        notice_kept_error(segment, segment->sent_to[i]);
+        if (LOAD(connection->troubled) && LOAD(connection->error))
+            fail(segment, segment->sent_to[i], -LOAD(connection->error));
     }
     segment->sent_count = 0;
 }
 
 static void before_call(struct segment *segment, const struct call *call) {
     int fd = (int)call->arg[0];
-    unsigned count = segment->sent_count;
     if (!connection_of(fd))
         return;
-    if (count == SEGMENT_CALLS || (count && call->number == SYS_close))
+    if (segment->sent_count == SEGMENT_CALLS || call->number == SYS_close)
         notice_kept_errors(segment);
-    if (has_bytes(call) && (!count || segment->sent_to[count - 1] != fd || !segment->sent_count))
+    unsigned count = segment->sent_count;
+    if (has_bytes(call) && (!count || segment->sent_to[count - 1] != fd))
         segment->sent_to[segment->sent_count++] = fd;
 }
 

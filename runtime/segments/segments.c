@@ -18,16 +18,20 @@ static struct segment *all_segments; /* reused, but never freed */
 static THREAD_LOCAL struct segment *own_segment;
 static THREAD_LOCAL unsigned long depth;
 
-static long make_forgetting(const struct call *call) {
+static long make_forgetting(const struct call *call, long (*make)(const struct call *)) {
     outlets_forget(call);
-    long result = make_unrecorded(call);
+    long result = make(call);
     outlets_forget(call);
     return result;
 }
 
+static long make_recorded(const struct call *call) {
+    return make_forgetting(call, make_unrecorded);
+}
+
 void segments_start(long (*make)(const struct call *), void (*prepare)(void)) {
     make_unrecorded = make;
-    segment_make = make_forgetting;
+    segment_make = make_recorded;
     prepare_thread = prepare;
 }
 
@@ -116,8 +120,7 @@ static long finish(struct segment *segment, long deadline) {
     return result;
 }
 
-static long finish_all(const struct call *unused) {
-    (void)unused;
+static long finish_all(void) {
     long deadline = monotonic_ns() + END_PATIENCE_NS;
     for (struct segment *segment = LOAD(all_segments); segment; segment = segment->next)
         if (finish(segment, deadline))
@@ -126,8 +129,7 @@ static long finish_all(const struct call *unused) {
 }
 
 /* It takes every lock, so that nothing is being recorded behind it. */
-static long run_all(const struct call *unused) {
-    (void)unused;
+static long run_all(void) {
     for (struct segment *segment = LOAD(all_segments); segment; segment = segment->next)
         if (run_locking(segment))
             return CALL_RESTART;
@@ -135,9 +137,11 @@ static long run_all(const struct call *unused) {
 }
 
 void segments_end(bool with_process) {
-    while (LOAD(segments_are_used) &&
-           call_despite_signal(with_process ? finish_all : run_all, NULL))
-        continue;
+    for (bool again = LOAD(segments_are_used); again;) {
+        void *signal = parking_hide();
+        again = with_process ? finish_all() : run_all();
+        parking_show(signal);
+    }
 }
 
 static long end_thread(void) {
@@ -222,16 +226,16 @@ static long before_unrecorded(const struct call *call) {
     case SYS_exit:
         return end_thread();
     case SYS_exit_group:
-        return finish_all(call);
+        return finish_all();
     case SYS_execve:
     case SYS_execveat:
-        return run_all(call) ? CALL_RESTART : finish_all(call);
+        return run_all() ? CALL_RESTART : finish_all();
     /* A child must not inherit what another thread believes to be closed. */
     case SYS_clone:
     case SYS_clone3:
     case SYS_fork:
     case SYS_vfork:
-        return call_makes_thread(call) ? run_own(call) : run_all(call);
+        return call_makes_thread(call) ? run_own(call) : run_all();
     default:
         return run_own(call);
     }
@@ -260,8 +264,5 @@ long segments_call(const struct call *call, long (*make)(const struct call *)) {
     if (before_unrecorded(call))
         return CALL_RESTART;
     outlets_note_unrecorded(call);
-    outlets_forget(call);
-    long result = make(call);
-    outlets_forget(call);
-    return result;
+    return make_forgetting(call, make);
 }

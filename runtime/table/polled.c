@@ -1,6 +1,7 @@
 #include "table/polled.h"
 
 #include "base/lock.h"
+#include "calls/timeouts.h"
 
 #include <linux/futex.h>
 #include <time.h>
@@ -43,7 +44,7 @@ static unsigned generation;
 static struct seat supervisor;
 
 static void sleep_in(struct seat *seat, int state, long duration) {
-    const struct timespec time = {duration / SECOND, duration % SECOND};
+    const struct timespec time = timespec_of(duration);
     SYS(futex, &seat->state, FUTEX_WAIT_PRIVATE, state, &time);
 }
 

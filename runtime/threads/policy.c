@@ -28,12 +28,16 @@ static THREAD_LOCAL unsigned patience = FIRST_WAITS;
 static THREAD_LOCAL bool has_served;
 static THREAD_LOCAL bool is_main;
 
+static unsigned more_patience(void) {
+    return SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
+}
+
 static void returned(enum counter reason) {
     bool paid = own_thread->switches >= SWITCHES_TO_PAY && reason != COUNTER_home_for_computing;
     if (reason == COUNTER_home_for_stop || reason == COUNTER_home_for_stall)
         return;
     waits = 0;
-    patience = paid ? patience / 4 : SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
+    patience = paid ? patience / 4 : more_patience();
 }
 
 void policy_start(void) {
@@ -106,7 +110,7 @@ void policy_leave_now(void) {
     __atomic_sub_fetch(&threads_away, 1, __ATOMIC_SEQ_CST);
     COUNT_MANY(declined_identity, open || identity == NO_IDENTITY);
     waits = 0;
-    patience = SMALLER(2 * patience + FIRST_WAITS, MOST_PATIENCE);
+    patience = more_patience();
 }
 
 void policy_before_call(const struct call *call) {

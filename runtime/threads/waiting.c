@@ -63,15 +63,11 @@ static bool watch_all(const struct wait *wait) {
     return watching;
 }
 
-/* What is ready comes before a signal, as in the kernel. No other can arrive while one is parked.
- */
+/* What is ready comes before a signal, as in the kernel. */
 static long attempt_despite_signal(struct wait *wait) {
-    void *signal = parking.signal;
-    if (signal)
-        parking.signal = NULL;
+    void *signal = parking_hide();
     long result = wait->attempt(wait);
-    if (signal)
-        parking.signal = signal;
+    parking_show(signal);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/async/privilege.h"
 #include "base/lock.h"
+#include "calls/timeouts.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -112,7 +113,7 @@ static bool sleep_for(struct poster *poster, const struct ferry_entry *entry, lo
         long left = deadline - now_ns();
         if (is_finished(entry) || left <= 0)
             break;
-        const struct timespec time = {left >= SECOND, left >= SECOND ? 0 : left};
+        const struct timespec time = timespec_of(SMALLER(left, SECOND));
         SYS(futex, &page->awaited, FUTEX_WAIT_PRIVATE, 1, &time);
     }
     STORE(page->awaited, 0);

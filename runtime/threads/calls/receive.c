@@ -61,7 +61,6 @@ long carried_receive(const struct call *call) {
     struct wait wait = {
         .watched = &(struct pollfd){.fd = fd, .events = POLLIN},
         .count = 1,
-
         .news = news,
         .keeps_file = true,
         .attempt = flags & MSG_WAITALL ? attempt_whole : attempt,
