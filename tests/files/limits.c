@@ -161,6 +161,12 @@ static void idle_after_many_pages(struct stage *stage) {
     create_warm_page();
 }
 
+static bool server_has_one_thread(void) {
+    struct stat tasks;
+    MUST(stat(FORMAT("/proc/%d/task", board->server_pid), &tasks));
+    return tasks.st_nlink == 3;
+}
+
 static void watch_descriptors_return(struct stage *stage) {
     await_announcement();
     long idle_since = now_ms();
@@ -168,8 +174,10 @@ static void watch_descriptors_return(struct stage *stage) {
     CHECK_BETWEEN(count_server_mappings("/kept"), 0, MANY_PAGES * 3 / 4);
     REPEAT_UNTIL(!count_server_descriptors("/kept") && !count_server_mappings("/kept") &&
                      !count_server_descriptors("inotify"),
-                 pause_ms(50));
+                 pause_ms(1));
     CHECK_BETWEEN(now_ms() - idle_since, 0, GIVE_BACK_MS);
+    /* The helper needs milliseconds more to close inotify, and meanwhile nothing can be kept. */
+    REPEAT_UNTIL(server_has_one_thread(), pause_ms(1));
     send_text(stage->connection, "wake up");
 }
 
