@@ -3,20 +3,19 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(ferry
-  main.cpp
-  base/failure.cpp base/processes.cpp base/programs.cpp base/strings.cpp
-  cc/cc.cpp cc/clang.cpp
-  compare/compare.cpp compare/cpu.cpp compare/listeners.cpp compare/load_output.cpp
-  compare/progress.cpp compare/server.cpp compare/statistics.cpp compare/trial.cpp
-  compare/verdict.cpp
-  doctor/checks.cpp doctor/doctor.cpp
-  job/interruption.cpp job/job.cpp job/keeper.cpp
-  live/runtime.cpp live/stat.cpp live/survey.cpp live/switch.cpp live/tree.cpp
-  run/launch.cpp run/options.cpp run/preload.cpp)
+# The names of all system calls, from the kernel's headers.
+find_file(SYSCALL_HEADER asm/unistd_64.h REQUIRED)
+file(STRINGS ${SYSCALL_HEADER} calls REGEX "^#define __NR_")
+list(TRANSFORM calls REPLACE "#define __NR_([a-z0-9_]+) ([0-9]+)" "{\"\\1\", \\2},\n")
+string(JOIN "" calls ${calls})
+file(CONFIGURE OUTPUT call_numbers.inc CONTENT "${calls}")
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/symbols/[^/]*$")
+add_executable(ferry main.cpp ${sources})
 set_target_properties(ferry PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin POSITION_INDEPENDENT_CODE ON)
-target_include_directories(ferry PRIVATE .)
+target_include_directories(ferry PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ferry PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot: small code loads sooner, and the header libraries compile much faster.
 target_compile_options(ferry PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os -g1>)

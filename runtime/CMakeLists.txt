@@ -6,7 +6,9 @@ target_link_libraries(ferry_freestanding INTERFACE ferry_warnings)
 
 # What the runtime and the command share.
 add_library(ferry_control STATIC
-  base/sys.c base/text.c control/cores.c control/host.c control/program.c control/settings.c)
+  base/sys.c base/text.c control/cores.c control/host.c control/program.c control/settings.c
+  calls/calls.c rules/forecast.c rules/forecast_files.c rules/forecast_sockets.c
+  rules/wrappers.c)
 set_target_properties(ferry_control PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ferry_control PUBLIC . base/x86_64)
 target_compile_options(ferry_control PRIVATE -mgeneral-regs-only)
@@ -18,8 +20,8 @@ find_library(URING_ARCHIVE liburing.a REQUIRED)
 # This runs only at start-up or inside call_library.
 set(vector_sources gate/x86_64/sites.c)
 file(GLOB_RECURSE preload_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  base/*.[cS] calls/*.c control/*.c process/*.c table/*.c fuse/*.c threads/*.[cS]
-  segments/*.c gate/*.[cS])
+  base/*.[cS] calls/*.c control/*.c rules/*.c process/*.c table/*.c fuse/*.c threads/*.[cS]
+  segments/*.c trace/*.c gate/*.[cS])
 add_library(ferry-preload SHARED ${preload_sources})
 set_target_properties(ferry-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(ferry-preload PRIVATE

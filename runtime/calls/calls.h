@@ -4,6 +4,7 @@
 #include "base/call.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 
 /* Newer than the oldest headers that Ferry builds with. */
 #ifndef SYS_futex_wake
@@ -79,6 +80,11 @@ static inline int call_message_flags(const struct call *call) {
     default:
         return 0;
     }
+}
+
+static inline bool call_blocks_for_input(const struct call *call, bool on_nonblocking_socket) {
+    return facts_of(call->number).effect == EFFECT_RECEIVE && !on_nonblocking_socket &&
+           !(call_message_flags(call) & MSG_DONTWAIT);
 }
 
 static inline bool call_duplicates(const struct call *call) {

@@ -21,8 +21,6 @@ enum descriptor_kind {
     KIND_KEPT,             /* ...and open for reading a regular file */
 };
 
-enum nodelay { NODELAY_UNKNOWN, NODELAY_OFF, NODELAY_ON };
-
 /* The lock of `owner` guards the rest. Reads without it are hints, except that `held` is cleared
  * after `troubled` is set. */
 struct connection {

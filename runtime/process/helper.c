@@ -4,13 +4,11 @@
 #include "process/extra_thread.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "rules/load.h"
 
 #include <linux/futex.h>
 #include <time.h>
 
-/* A tick costs about as much as three holds save, so a lighter load does better without. */
-#define CHANCES_TO_START 32
-#define START_WINDOW_NS (100 * MILLISECOND)
 #define RETRY_NS SECOND
 
 const struct helper_duties *helper_duties;
@@ -21,8 +19,7 @@ int helper_pauses;
 static struct lock lock; /* for starting and stopping */
 static struct extra_thread thread;
 static int stop_asked;
-static unsigned chances;
-static long window_start;
+static struct load load;
 static long next_attempt;
 
 static bool sleep_until_tick(void) {
@@ -46,14 +43,9 @@ static void run(void *unused) {
     log_line("holding stops", "");
 }
 
-static bool load_is_heavy(void) {
-    if (settings.test_eager)
-        return true;
-    if (++chances % CHANCES_TO_START)
-        return false;
-    long start = window_start;
-    window_start = monotonic_ns();
-    return window_start - start < START_WINDOW_NS;
+static bool is_busy(void) {
+    return settings.test_eager || (load_count(&load, helper_threshold) &&
+                                   load_is_heavy(&load, helper_threshold, monotonic_ns()));
 }
 
 static void start(void) {
@@ -73,7 +65,7 @@ static void start(void) {
 bool helper_start_if_busy(void) {
     if (LOAD(helper_pauses) || !lock_try(&lock))
         return false;
-    if (!LOAD(helper_pauses) && !LOAD(thread.id) && load_is_heavy())
+    if (!LOAD(helper_pauses) && !LOAD(thread.id) && is_busy())
         start();
     lock_release(&lock);
     return helper_on_duty();

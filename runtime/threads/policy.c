@@ -4,6 +4,7 @@
 #include "process/descriptors.h"
 #include "process/helper.h"
 #include "process/process.h"
+#include "rules/load.h"
 #include "threads/clock.h"
 #include "threads/crew.h"
 #include "threads/futex.h"
@@ -11,17 +12,12 @@
 #include "threads/identity.h"
 #include "threads/watchdog.h"
 
-#include <sys/socket.h>
-
 /* A thread that serves one request and ends should pay nothing. */
 #define FIRST_WAITS 4
 
 /* A trip costs about as much as these switches save. */
 #define SWITCHES_TO_PAY 6
 #define MOST_PATIENCE 4096
-
-#define CHANCES_TO_START 64
-#define START_WINDOW_NS (64 * MILLISECOND)
 
 static THREAD_LOCAL unsigned waits; /* at home since the last trip */
 static THREAD_LOCAL unsigned patience = FIRST_WAITS;
@@ -60,22 +56,18 @@ static bool waits_for_work(const struct call *call) {
     if (!connection)
         return false;
     has_served = true;
-    return effect == EFFECT_RECEIVE && !connection->nonblocking &&
-           !(call_message_flags(call) & MSG_DONTWAIT);
+    return call_blocks_for_input(call, connection->nonblocking);
 }
 
-static bool load_is_heavy(void) {
-    static unsigned chances;
-    static long window_start;
+static bool is_busy(void) {
+    static struct load load;
     static const void *last_thread;
     /* One thread alone has nobody to switch to. */
     if (LOAD(last_thread) == &waits)
         return false;
     STORE(last_thread, &waits);
-    if (__atomic_add_fetch(&chances, 1, __ATOMIC_RELAXED) % CHANCES_TO_START)
-        return false;
-    long now = clock_now();
-    return now - __atomic_exchange_n(&window_start, now, __ATOMIC_RELAXED) < START_WINDOW_NS;
+    return load_count(&load, carrier_threshold) &&
+           load_is_heavy(&load, carrier_threshold, clock_now());
 }
 
 /* The kernel would put the home's next signal on top of the handler that is running there. */
@@ -118,6 +110,6 @@ void policy_before_call(const struct call *call) {
         return;
     if (waits < patience)
         waits++;
-    else if (LOAD(crew_is_open) || load_is_heavy())
+    else if (LOAD(crew_is_open) || is_busy())
         policy_leave_now();
 }

@@ -9,24 +9,16 @@
 #include "process/helper.h"
 #include "process/log.h"
 #include "process/process.h"
+#include "rules/sightings.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
-
-#define KERNEL_O_LARGEFILE 0100000
-#define KEEPABLE_FLAGS (O_NONBLOCK | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW | KERNEL_O_LARGEFILE)
-#define STAT_FLAGS (AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT)
 
 /* An unused entry goes after 0.8 to 0.9 s, so that its file system can be unmounted. */
 #define IDLE_REVIEWS 6
 #define ROOM_TO_GROW 64
 #define CALLS_BETWEEN_STATS 4
-#define RECENT_PATHS 16384
 #define MOST_LANES 64
-
-/* An entry and a view each cost about as much as these would have saved. */
-#define LOOKUPS_BEFORE_ENTRY 5
-#define READS_BEFORE_VIEW (settings.test_eager ? 8 : 24)
 
 /* Credit. An entry costs about this many calls over its life, and an open saves two. */
 #define ENTRY_COST 10
@@ -38,37 +30,23 @@ bool files_wanted;
 static bool opens_refused;
 static bool all_refused;
 static bool started; /* since everything was last given back */
-static struct sighting {
-    uint8_t mark; /* of the path and the time */
-    uint8_t count;
-} recent[RECENT_PATHS];
+static struct sightings sightings;
 static unsigned reviews;
 
 static bool read_lookup(const struct call *call, struct lookup *lookup) {
     const long *arg = call->arg;
-    bool at = call->number == SYS_openat || call->number == SYS_newfstatat;
-    int flags = 0;
-    if (call->number == SYS_open || call->number == SYS_openat) {
-        flags = (int)arg[at + 1];
-        if ((flags & ~KEEPABLE_FLAGS) || LOAD(opens_refused))
-            return false;
-    } else {
-        flags = at ? (int)arg[3] : call->number == SYS_lstat ? AT_SYMLINK_NOFOLLOW : 0;
-        if (flags & ~STAT_FLAGS)
-            return false;
-        flags = O_PATH | O_CLOEXEC | (flags & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0);
-    }
+    bool at = lookup_is_at(call->number);
+    int flags = lookup_flags(call->number, arg);
+    if (flags < 0 || (!(flags & O_PATH) && LOAD(opens_refused)))
+        return false;
     return lookup_make(lookup, (const char *)arg[at], flags) &&
            (!at || (int)arg[0] == AT_FDCWD || lookup->path[0] == '/');
 }
 
-/* Whether the path has come often enough, with no gap of more than about half a second. */
 static bool is_repeated(const struct lookup *lookup) {
-    struct sighting *slot = &recent[(lookup->hash + lookup->flags + lookup->lane) % RECENT_PATHS];
-    uint8_t mark = (uint8_t)((lookup->hash >> 56) + reviews / 4);
-    bool known = slot->mark == mark || slot->mark == (uint8_t)(mark - 1);
-    *slot = (struct sighting){mark, known ? SMALLER(slot->count + 1, LOOKUPS_BEFORE_ENTRY) : 1};
-    return slot->count >= (settings.test_eager ? 2 : LOOKUPS_BEFORE_ENTRY);
+    unsigned period = reviews / (SIGHTING_PERIOD_NS / HELPER_TICK_NS / HELPER_TICKS_PER_REVIEW);
+    return sightings_add(&sightings, lookup->hash + lookup->flags + lookup->lane, period) >=
+           (settings.test_eager ? 2 : LOOKUPS_BEFORE_ENTRY);
 }
 
 static bool start(void) {
@@ -299,10 +277,11 @@ long files_read(int kept, char *to, size_t size, long position) {
         COUNT(file_reads_saved);
         return (long)size;
     }
-    if (file->reads < READS_BEFORE_VIEW) {
+    unsigned reads_before_view = settings.test_eager ? 8 : READS_BEFORE_VIEW;
+    if (file->reads < reads_before_view) {
         lock_take(&files_lock);
         file->reads++;
-        if (file->reads == READS_BEFORE_VIEW && file->serial && !file->view &&
+        if (file->reads == reads_before_view && file->serial && !file->view &&
             paths_watch_contents(file))
             mappings_make_view(file);
         lock_release(&files_lock);

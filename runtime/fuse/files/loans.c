@@ -180,31 +180,11 @@ static void give_back(struct loan *loan) {
     STORE(spare, fd);
 }
 
-enum use { USE_RECALLS, USE_LOOKS, USE_READS, USE_MOVES };
-
 static enum use use_of(const struct call *call, int argument) {
-    switch (call->number) {
-    case SYS_fstat:
-        return USE_LOOKS;
-    case SYS_newfstatat:
-        return names_no_path(call->arg[1], call->arg[3]) ? USE_LOOKS : USE_RECALLS;
-    case SYS_statx:
-        return names_no_path(call->arg[1], call->arg[2]) ? USE_LOOKS : USE_RECALLS;
-    case SYS_pread64:
-    case SYS_preadv:
-    case SYS_fadvise64:
-        return USE_READS;
-    case SYS_mmap:
-        return call->arg[2] & PROT_EXEC ? USE_RECALLS : USE_READS;
-    case SYS_read:
-    case SYS_readv:
-    case SYS_lseek:
-        return USE_MOVES;
-    case SYS_sendfile:
-        return argument != 1 ? USE_RECALLS : call->arg[2] ? USE_READS : USE_MOVES;
-    default:
-        return USE_RECALLS;
-    }
+    bool with_path =
+        (call->number == SYS_newfstatat && !names_no_path(call->arg[1], call->arg[3])) ||
+        (call->number == SYS_statx && !names_no_path(call->arg[1], call->arg[2]));
+    return with_path ? USE_RECALLS : loan_use(call->number, call->arg, argument);
 }
 
 static long look(struct call *call) {

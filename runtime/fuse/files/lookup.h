@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/call.h"
+#include "rules/lookups.h"
 
 #include <fcntl.h>
 
-#define PATH_WORDS 28 /* longer paths are not kept */
+#define PATH_WORDS ((LONGEST_KEPT_PATH + 1) / 8)
 
 struct lookup {
     uint64_t hash;      /* of the path alone */

@@ -8,8 +8,7 @@
 #include <sys/statvfs.h>
 
 #define MOST_MAPPINGS 256
-#define MOST_MAPPED_BYTES (64UL << 20)
-#define LARGEST_MAPPING (MOST_MAPPED_BYTES / 8)
+#define MOST_MAPPED_BYTES (8 * LARGEST_MAPPING)
 
 struct mapping {
     struct file *file;
@@ -52,8 +51,7 @@ static long reuse(const struct file *file, size_t bytes, long flags) {
 long mappings_map(struct file *file, const struct call *call) {
     size_t bytes = whole_pages(call->arg[1]);
     long flags = call->arg[3];
-    if (call->arg[0] || !bytes || bytes > LARGEST_MAPPING || call->arg[2] != PROT_READ ||
-        (flags != MAP_SHARED && flags != MAP_PRIVATE) || call->arg[5]) {
+    if (!mapping_may_be_kept(call->arg)) {
         mappings_before(call);
         __atomic_add_fetch(&file->mapped, 1, __ATOMIC_RELAXED);
         return call_pass(call);

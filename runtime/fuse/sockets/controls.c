@@ -5,6 +5,7 @@
 #include "fuse/sockets/send.h"
 #include "fuse/sockets/trouble.h"
 #include "process/process.h"
+#include "rules/controls.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
@@ -18,28 +19,9 @@ static bool may_drop(const struct connection *connection) {
     return connection_holdable(connection) && ENABLED(control) && process_accelerates();
 }
 
-/* Options that change nothing about what a send does with its bytes. */
-static bool is_harmless(int level, int name) {
-    if (level == SOL_SOCKET)
-        return name == SO_KEEPALIVE || name == SO_LINGER || name == SO_RCVBUF ||
-               name == SO_SNDBUF || name == SO_RCVTIMEO || name == SO_SNDTIMEO ||
-               name == SO_RCVLOWAT || name == SO_REUSEADDR || name == SO_OOBINLINE ||
-               name == SO_PRIORITY;
-    if (level == IPPROTO_TCP)
-        return name == TCP_NODELAY || name == TCP_CORK || name == TCP_QUICKACK ||
-               name == TCP_KEEPIDLE || name == TCP_KEEPINTVL || name == TCP_KEEPCNT ||
-               name == TCP_USER_TIMEOUT || name == TCP_CONGESTION;
-    return (level == IPPROTO_IP && name == IP_TOS) ||
-           (level == IPPROTO_IPV6 && name == IPV6_TCLASS);
-}
-
-/* Setting TCP_NODELAY or clearing TCP_CORK also pushes what the kernel has kept back. */
 static bool changes_nothing(const struct connection *connection, int name, bool on) {
-    if (name == TCP_CORK && on)
-        return connection->corked;
-    if (connection->corked || connection->kernel_more || LOAD(connection->held))
-        return false;
-    return name == TCP_CORK || connection->nodelay == (on ? NODELAY_ON : NODELAY_OFF);
+    return option_changes_nothing(name, on, connection->corked, connection->nodelay,
+                                  connection->kernel_more || LOAD(connection->held));
 }
 
 long controls_set_option(const struct call *call, struct connection *connection) {
@@ -47,8 +29,8 @@ long controls_set_option(const struct call *call, struct connection *connection)
     int level = (int)call->arg[1];
     int name = (int)call->arg[2];
     int value = 0;
-    bool is_followed = level == IPPROTO_TCP && (name == TCP_CORK || name == TCP_NODELAY) &&
-                       (int)call->arg[4] >= (int)sizeof value && FETCH(value, call->arg[3]);
+    bool is_followed = option_is_followed(level, name) && (int)call->arg[4] >= (int)sizeof value &&
+                       FETCH(value, call->arg[3]);
     if (is_followed && changes_nothing(connection, name, value) && may_drop(connection) &&
         !LOAD(connection->troubled)) {
         COUNT(control_calls_dropped);
@@ -58,7 +40,7 @@ long controls_set_option(const struct call *call, struct connection *connection)
         (value ? send_cork(connection, fd) : send_uncork(connection)))
         return 0;
     flush_own();
-    if (!is_harmless(level, name))
+    if (!option_is_harmless(level, name))
         connection_disown(fd);
     connection_flush(connection);
     long result = call_pass(call);
@@ -86,18 +68,11 @@ long controls_get_option(const struct call *call, struct connection *connection)
 
 /* The result of a command that Ferry can answer, or -1. */
 static long known_result(const struct call *call, const struct connection *connection) {
-    unsigned command = (unsigned)call->arg[1];
-    int flags = O_RDWR | (connection->nonblocking ? O_NONBLOCK : 0);
     int on = 0;
-    if (connection->other_flags)
+    bool sets_blocking = call->number == SYS_ioctl && (unsigned)call->arg[1] == FIONBIO;
+    if (connection->other_flags || (sets_blocking && !FETCH(on, call->arg[2])))
         return -1;
-    if (call->number == SYS_ioctl)
-        return command == FIONBIO && FETCH(on, call->arg[2]) && !on == !connection->nonblocking
-                   ? 0
-                   : -1;
-    if (command == F_SETFL)
-        return ((int)call->arg[2] & ~O_ACCMODE) == (flags & ~O_ACCMODE) ? 0 : -1;
-    return command == F_GETFL ? flags : -1;
+    return command_known_result(call->number, call->arg, on, connection->nonblocking);
 }
 
 long controls_command(const struct call *call, struct connection *connection) {

@@ -8,15 +8,13 @@
 #pragma once
 
 #include "base/lock.h"
-#include "fuse/sockets/history.h"
 #include "process/descriptors.h"
+#include "rules/sends.h"
 #include "table/table.h"
 
 #include <sys/uio.h>
 
-#define LARGEST_HELD_SEND (32 * 1024L)
 #define ARENA_BYTES (4 * LARGEST_HELD_SEND)
-#define MOST_PIECES 64
 
 struct entry {
     struct connection *connection;

@@ -5,6 +5,7 @@
 #include "fuse/sockets/trouble.h"
 #include "fuse/sockets/watch.h"
 #include "process/process.h"
+#include "rules/controls.h"
 
 #include <sys/single_threaded.h>
 #include <sys/socket.h>
@@ -27,16 +28,11 @@ static long receive_failed(const struct call *call, struct connection *connectio
     return result;
 }
 
-static bool is_plain_read(const struct call *call) {
-    return call->arg[2] > 0 && (call->number == SYS_read || (call->number == SYS_recvfrom &&
-                                                             !((int)call->arg[3] & ~MSG_DONTWAIT)));
-}
-
 /* Whatever has arrived since the socket was emptied might as well still be on its way, and the next
  * wait reports it. Only one read is skipped, so a program that polls gets it at its next try. */
 static bool finds_nothing(const struct call *call, const struct connection *connection) {
-    return is_plain_read(call) && connection->nonblocking && !wait_was_eventful &&
-           __libc_single_threaded && watch_is_level_triggered(connection) &&
+    return read_is_plain(call->number, call->arg) && connection->nonblocking &&
+           !wait_was_eventful && __libc_single_threaded && watch_is_level_triggered(connection) &&
            !LOAD(connection->troubled) && ENABLED(input) && process_accelerates();
 }
 
@@ -49,7 +45,7 @@ long input_receive(const struct call *call, struct connection *connection) {
         COUNT(reads_skipped);
         return -EAGAIN;
     }
-    if (holds_output() && !connection->nonblocking && !(call_message_flags(call) & MSG_DONTWAIT))
+    if (holds_output() && call_blocks_for_input(call, connection->nonblocking))
         flush_own();
     /* The peer may be waiting for the reply, and the program polling for its answer. But a borrowed
      * thread usually reads once more and then blocks, and its reply is to leave with the others'.
@@ -59,7 +55,7 @@ long input_receive(const struct call *call, struct connection *connection) {
     else
         connection_flush(connection);
     long result = streams_pass(call);
-    if (result > 0 && result < call->arg[2] && is_plain_read(call))
+    if (result > 0 && result < call->arg[2] && read_is_plain(call->number, call->arg))
         drained_connection = connection;
     if (LIKELY(result > 0 || result == -EAGAIN || result == CALL_RESTART))
         return result;

@@ -6,45 +6,10 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
-#define PLAIN_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_MORE)
-
-/* Beyond this, passing a file's pages is cheaper than copying them twice. */
-#define LARGEST_READ_FILE LARGEST_HELD_SEND
-
 struct payload payload_of(const struct call *call) {
-    const long *arg = call->arg;
-    struct payload payload = {.plain = true, .source = arg[1], .size = arg[2]};
     struct msghdr message = {0};
-    switch (call->number) {
-    case SYS_write:
-        break;
-    case SYS_writev:
-        payload.shape = SHAPE_PIECES;
-        break;
-    case SYS_sendto:
-        payload.flags = (int)arg[3];
-        payload.plain = !arg[4];
-        break;
-    case SYS_sendmsg:
-        payload.plain = FETCH(message, arg[1]) && !message.msg_name && !message.msg_controllen;
-        payload.shape = SHAPE_PIECES;
-        payload.flags = (int)arg[2];
-        payload.source = (long)message.msg_iov;
-        payload.size = message.msg_iovlen;
-        break;
-    case SYS_sendfile:
-        payload.shape = SHAPE_FILE;
-        payload.size = arg[3];
-        break;
-    case SYS_sendmmsg:
-        payload.flags = (int)arg[3];
-        payload.plain = false;
-        break;
-    default:
-        payload.plain = false;
-    }
-    payload.plain &= !(payload.flags & ~PLAIN_FLAGS) && payload.size;
-    return payload;
+    bool readable = call->number == SYS_sendmsg && FETCH(message, call->arg[1]);
+    return payload_describe(call->number, call->arg, readable ? &message : NULL);
 }
 
 long payload_gather(const struct payload *payload, struct iovec *pieces, char *to, size_t most) {
@@ -78,7 +43,7 @@ static bool is_file(int fd) {
 
 static long stage_file(struct payload *payload, long offset_address, char *to) {
     int fd = (int)payload->source;
-    if (payload->size > LARGEST_READ_FILE)
+    if (payload->size > LARGEST_HELD_SEND)
         return PAYLOAD_LARGE;
     if (!ENABLED(sendfile) || !is_file(fd))
         return PAYLOAD_AWKWARD;

@@ -5,15 +5,6 @@
 
 #include <sys/stat.h>
 
-struct payload {
-    enum send_shape shape;
-    int flags;
-    bool plain;    /* bytes for the stream and nothing else, so it could be held */
-    size_t size;   /* in pieces for SHAPE_PIECES, else in bytes */
-    long source;   /* an address, or the file's descriptor */
-    long position; /* in the file, once it is staged */
-};
-
 #define PAYLOAD_LARGE (-1)
 #define PAYLOAD_AWKWARD (-2) /* only the real call can give the right result */
 

@@ -238,9 +238,9 @@ static ALWAYS_INLINE long send_plainly(const struct call *call, struct connectio
 static ALWAYS_INLINE long try_to_hold(const struct call *call, struct connection *connection,
                                       int fd, struct payload *payload, struct executor *executor) {
     bool more = payload->flags & MSG_MORE;
-    bool likely = history_predict(&executor->history, connection, payload->shape, payload->size);
+    bool joins = send_awaits_more(&executor->history, connection, payload, connection->corked) &&
+                 ENABLED(join);
     bool held = LOAD(connection->held);
-    bool joins = ENABLED(join) && (likely || more || connection->corked);
 
     if (held && !ENABLED(join)) {
         connection_flush(connection);

@@ -2,10 +2,9 @@
 
 #include "fuse/sockets/connections.h"
 #include "process/process.h"
+#include "rules/controls.h"
 
 #include <sys/single_threaded.h>
-
-#define NOT_PLAIN_LEVEL (EPOLLET | EPOLLONESHOT | EPOLLEXCLUSIVE | EPOLLWAKEUP)
 
 struct deferred_watch deferred_watch;
 
@@ -39,7 +38,7 @@ static bool is_known(const struct connection *connection) {
 
 bool watch_is_level_triggered(const struct connection *connection) {
     return is_known(connection) && deferred_watch.connection != connection &&
-           (connection->watch.events & (NOT_PLAIN_LEVEL | EPOLLIN)) == EPOLLIN;
+           events_report_input_again(connection->watch.events);
 }
 
 static long tell_kernel(struct connection *connection, int epoll_fd, int operation, int fd,
@@ -76,10 +75,7 @@ static bool absorb(struct connection *connection, int operation, int fd, struct 
     bool deferred = deferred_watch.connection == connection;
     bool registered = !deferred || !deferred_watch.removed;
     bool removes = operation == EPOLL_CTL_DEL;
-    if (registered ? !removes && operation != EPOLL_CTL_MOD : operation != EPOLL_CTL_ADD)
-        return false;
-    /* Any other kind is armed anew even by a change to the same. */
-    if (!removes && ((watch.events | connection->watch.events) & NOT_PLAIN_LEVEL))
+    if (!watch_may_wait(operation, registered, connection->watch.events, watch.events))
         return false;
     if (!removes && watch.events == connection->watch.events &&
         watch.data.u64 == connection->watch.data.u64) {

@@ -1,7 +1,9 @@
 /* Predicts whether a thread's next act after a send will be another send on the same socket. */
 #pragma once
 
-#include "base/sys.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum send_shape { SHAPE_BYTES, SHAPE_PIECES, SHAPE_FILE, SHAPE_COUNT };
 
@@ -19,7 +21,7 @@ struct history {
 
 /* Confidence grows slowly and falls fast, since a wrong guess delays a reply. */
 static inline void history_learn(uint8_t *confidence, bool came_true) {
-    *confidence = came_true ? SMALLER(*confidence + 1, HISTORY_MOST) : *confidence / 2;
+    *confidence = came_true ? *confidence + (*confidence < HISTORY_MOST) : *confidence / 2;
 }
 
 static inline void history_settle(struct history *history, bool joined) {
@@ -39,7 +41,7 @@ static inline bool history_predict(struct history *history, const void *socket,
     bool joined = socket == history->socket;
     history_settle(history, joined);
     history->socket = socket;
-    history->place = joined ? SMALLER(history->place + 1, HISTORY_PLACES - 1) : 0;
+    history->place = joined ? history->place + (history->place < HISTORY_PLACES - 1) : 0;
     size_t size_class = shape == SHAPE_PIECES ? (size > 1) + (size > 2) + (size > 4)
                                               : (size > 64) + (size > 512) + (size > 4096);
     history->last = &history->confidence[shape][history->place][size_class];
