@@ -7,6 +7,7 @@
 #include "job/interruption.h"
 #include "live/stat.h"
 #include "live/switch.h"
+#include "report/report.h"
 #include "run/launch.h"
 #include "run/options.h"
 
@@ -23,6 +24,7 @@ struct Arguments {
     RunOptions run_options;
     Command command;
     Plan plan;
+    ReportRequest report;
     pid_t pid = 0;
     bool json = false;
 };
@@ -140,6 +142,22 @@ void add_compare(CLI::App &app, Arguments &arguments) {
     });
 }
 
+void add_report(CLI::App &app, Arguments &arguments) {
+    ReportRequest &request = arguments.report;
+    auto *command = app.add_subcommand("report", "Show a profile, and what Ferry would save");
+    command->add_option("FILE", request.files, "A profile, or the logs of strace; - is stdin")
+        ->type_name("")
+        ->required();
+    auto *json = command->add_flag("--json", request.json, "Print JSON");
+    auto *dot = command->add_flag("--dot", request.dot, "Print the graph for Graphviz");
+    auto *html = command->add_option_function<std::string>(
+        "--html", [&request](const std::string &path) { request.html = path; },
+        "Write a page with the graph");
+    html->type_name("OUT")->excludes(json)->excludes(dot);
+    json->excludes(dot);
+    command->callback([&request] { make_report(request); });
+}
+
 constexpr const char *compilers = "Compilers";
 
 void add_compiler(CLI::App &app, Arguments &arguments, Language language) {
@@ -195,6 +213,7 @@ void obey(std::vector<std::string> words) {
     add_compare(app, arguments);
     app.add_subcommand("doctor", "Show what this host allows, and what to change")
         ->callback(print_diagnosis);
+    add_report(app, arguments);
     add_compiler(app, arguments, Language::c);
     add_compiler(app, arguments, Language::cxx);
 
