@@ -24,3 +24,10 @@ target_link_options(ferry PRIVATE -static-pie)
 target_link_libraries(ferry PRIVATE
   ferry_control ferry_warnings
   Boost::headers CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+# elfutils loads its parts at run time, so it cannot be in the static command.
+find_library(DW_LIBRARY dw REQUIRED)
+add_executable(ferry-symbols symbols/main.cpp)
+set_target_properties(ferry-symbols PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(ferry-symbols PRIVATE ferry_warnings ${DW_LIBRARY})
+add_dependencies(ferry ferry-symbols)

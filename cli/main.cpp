@@ -7,6 +7,7 @@
 #include "job/interruption.h"
 #include "live/stat.h"
 #include "live/switch.h"
+#include "record/record.h"
 #include "report/report.h"
 #include "run/launch.h"
 #include "run/options.h"
@@ -25,6 +26,7 @@ struct Arguments {
     Command command;
     Plan plan;
     ReportRequest report;
+    std::string output = "ferry.profile";
     pid_t pid = 0;
     bool json = false;
 };
@@ -158,6 +160,20 @@ void add_report(CLI::App &app, Arguments &arguments) {
     command->callback([&request] { make_report(request); });
 }
 
+void add_profile(CLI::App &app, Arguments &arguments) {
+    auto *command = app.add_subcommand("profile", "Run a command, and record its system calls");
+    command->add_option("-o,--output", arguments.output, "The profile (default ferry.profile)")
+        ->type_name("FILE");
+    command->add_option(command_name)
+        ->description("The program, after the options or after --")
+        ->type_name("[ARG...]");
+    command->callback([&arguments] {
+        require_command(arguments);
+        export_options(arguments.run_options);
+        record(arguments.command, arguments.output);
+    });
+}
+
 constexpr const char *compilers = "Compilers";
 
 void add_compiler(CLI::App &app, Arguments &arguments, Language language) {
@@ -211,9 +227,10 @@ void obey(std::vector<std::string> words) {
     add_switch(app, arguments, true);
     add_switch(app, arguments, false);
     add_compare(app, arguments);
+    add_profile(app, arguments);
+    add_report(app, arguments);
     app.add_subcommand("doctor", "Show what this host allows, and what to change")
         ->callback(print_diagnosis);
-    add_report(app, arguments);
     add_compiler(app, arguments, Language::c);
     add_compiler(app, arguments, Language::cxx);
 

@@ -25,7 +25,7 @@ file(GLOB_RECURSE preload_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOU
 add_library(ferry-preload SHARED ${preload_sources})
 set_target_properties(ferry-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(ferry-preload PRIVATE
-  . base/x86_64 threads/x86_64 gate/x86_64 ${PROJECT_SOURCE_DIR}/include)
+  . base/x86_64 threads/x86_64 trace/x86_64 gate/x86_64 ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(ferry-preload PRIVATE $<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only>)
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -msse2)
 target_link_libraries(ferry-preload PRIVATE ferry_freestanding Zydis::Zydis ${URING_ARCHIVE})

@@ -24,9 +24,9 @@ sigset_t signal_set(std::initializer_list<int> signals) {
     return set;
 }
 
-int wait_for_signal(const sigset_t &signals, std::chrono::milliseconds limit) {
+int wait_for_signal(const sigset_t &signals, std::chrono::milliseconds limit, siginfo_t *sender) {
     const timespec time{limit.count() / 1000, limit.count() % 1000 * 1'000'000};
-    return sigtimedwait(&signals, nullptr, &time);
+    return sigtimedwait(&signals, sender, &time);
 }
 
 void defer_interruptions() {

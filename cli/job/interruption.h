@@ -14,7 +14,8 @@ struct Interrupted {
 sigset_t signal_set(std::initializer_list<int> signals);
 
 // The signal, or -1 if none came in time. The set must be blocked.
-int wait_for_signal(const sigset_t &signals, std::chrono::milliseconds limit);
+int wait_for_signal(const sigset_t &signals, std::chrono::milliseconds limit,
+                    siginfo_t *sender = nullptr);
 
 // From now on, the signals that would end this process wait for `doze`.
 void defer_interruptions();

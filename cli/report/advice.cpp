@@ -1,8 +1,8 @@
 #include "report/advice.h"
 
+#include "base/shell.h"
 #include "report/clusters.h"
 #include "report/quantities.h"
-#include "report/shell.h"
 
 #include <array>
 

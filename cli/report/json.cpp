@@ -1,7 +1,7 @@
 #include "report/json.h"
 
 #include "base/json.h"
-#include "report/shell.h"
+#include "base/shell.h"
 
 #include <algorithm>
 #include <cmath>

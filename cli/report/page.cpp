@@ -1,10 +1,10 @@
 #include "report/page.h"
 
+#include "base/shell.h"
 #include "base/strings.h"
 #include "report/dot.h"
 #include "report/graphviz.h"
 #include "report/page_assets.h"
-#include "report/shell.h"
 #include "report/wording.h"
 
 #include <fmt/core.h>

@@ -1,10 +1,10 @@
 #include "report/report.h"
 
 #include "base/failure.h"
+#include "base/output.h"
 #include "base/strings.h"
 #include "report/dot.h"
 #include "report/json.h"
-#include "report/output.h"
 #include "report/page.h"
 #include "report/terminal.h"
 #include "strace/load.h"

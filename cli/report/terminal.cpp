@@ -1,6 +1,6 @@
 #include "report/terminal.h"
 
-#include "report/shell.h"
+#include "base/shell.h"
 #include "report/wording.h"
 
 #include <fmt/core.h>

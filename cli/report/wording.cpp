@@ -1,8 +1,8 @@
 #include "report/wording.h"
 
+#include "base/shell.h"
 #include "base/strings.h"
 #include "report/quantities.h"
-#include "report/shell.h"
 
 #include <fmt/format.h>
 

@@ -29,6 +29,7 @@ enum effect {
 /* Traits. Arguments count from 0. */
 #define FD(argument) (1U << (argument)) /* is a descriptor */
 #define FD_ARGUMENTS 0x1fU
+#define LEAVES (1U << 5)                        /* may not come back to the gate, if it succeeds */
 #define NEW_FD (1U << 6)                        /* creates descriptors, so may fail with EMFILE */
 #define MASK(argument) (((argument) + 1U) << 8) /* points to a signal mask for the call */
 #define MASK_IS_BEHIND_POINTER (1U << 7)

@@ -37,7 +37,7 @@
     X(setitimer, NONE, 0)                                            \
     X(rt_sigaction, NONE, GATE | CALLER_ONLY)                        \
     X(rt_sigprocmask, NONE, GATE | CALLER_ONLY)                      \
-    X(rt_sigreturn, NONE, GATE | CALLER_ONLY)                        \
+    X(rt_sigreturn, NONE, GATE | CALLER_ONLY | LEAVES)               \
     X(rt_sigpending, NONE, GATE | CALLER_ONLY)                       \
     X(sigaltstack, NONE, GATE | CALLER_ONLY)                         \
     X(set_robust_list, NONE, CALLER_ONLY)                            \
@@ -158,14 +158,14 @@
     X(chroot, IDENTITY, 0)                                           \
     X(pivot_root, IDENTITY, 0)                                       \
     X(shmat, UNKNOWN, GATE | MAPS_MEMORY)                            \
-    X(clone, UNKNOWN, GATE | CALLER_ONLY)                            \
-    X(clone3, UNKNOWN, GATE | CALLER_ONLY)                           \
-    X(fork, UNKNOWN, GATE | CALLER_ONLY)                             \
-    X(vfork, UNKNOWN, GATE | CALLER_ONLY)                            \
-    X(execve, UNKNOWN, GATE | CALLER_ONLY)                           \
-    X(execveat, UNKNOWN, GATE | CALLER_ONLY)                         \
-    X(exit, UNKNOWN, GATE | CALLER_ONLY)                             \
-    X(exit_group, UNKNOWN, GATE | CALLER_ONLY)                       \
+    X(clone, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                   \
+    X(clone3, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                  \
+    X(fork, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                    \
+    X(vfork, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                   \
+    X(execve, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                  \
+    X(execveat, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                \
+    X(exit, UNKNOWN, GATE | CALLER_ONLY | LEAVES)                    \
+    X(exit_group, UNKNOWN, GATE | CALLER_ONLY | LEAVES)              \
     X(eventfd, UNKNOWN, NEW_FD)                                      \
     X(signalfd, UNKNOWN, NEW_FD | NOTED)                             \
     X(pidfd_open, UNKNOWN, NEW_FD)                                   \
@@ -180,11 +180,11 @@
     X(fsopen, UNKNOWN, NEW_FD)                                       \
     X(fsmount, UNKNOWN, NEW_FD)                                      \
     X(fspick, UNKNOWN, NEW_FD)                                       \
-    X(kill, UNKNOWN, GATE | SIGNALS)                                 \
-    X(rt_sigqueueinfo, UNKNOWN, GATE | SIGNALS)                      \
-    X(tkill, UNKNOWN, SIGNALS)                                       \
-    X(tgkill, UNKNOWN, SIGNALS)                                      \
-    X(rt_tgsigqueueinfo, UNKNOWN, SIGNALS)                           \
+    X(kill, UNKNOWN, GATE | SIGNALS | LEAVES)                        \
+    X(rt_sigqueueinfo, UNKNOWN, GATE | SIGNALS | LEAVES)             \
+    X(tkill, UNKNOWN, SIGNALS | LEAVES)                              \
+    X(tgkill, UNKNOWN, SIGNALS | LEAVES)                             \
+    X(rt_tgsigqueueinfo, UNKNOWN, SIGNALS | LEAVES)                  \
     X(timer_create, UNKNOWN, NOTED)                                  \
     X(futex_waitv, UNKNOWN, NOTED)                                   \
     X(futex_wake, UNKNOWN, NOTED)                                    \

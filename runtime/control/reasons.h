@@ -19,6 +19,8 @@
     X(generated_code, "it generates code at run time")                                      \
     X(own_ring, "it uses io_uring itself, for more than reading and writing files")         \
     X(private_descriptors, "its threads and processes share descriptors in an unusual way") \
+    X(profiled, "`ferry profile` is recording it")                                          \
+    X(out_of_reach, "it could not read Ferry's library")                                    \
     X(no_memory, "there was no memory for Ferry")
 
 enum reason {

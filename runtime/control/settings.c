@@ -75,6 +75,9 @@ const char *settings_parse(struct settings *settings, enum setting setting, cons
     case SETTING_log:
         settings->log = value;
         return NULL;
+    case SETTING_recording:
+        settings->recording = value;
+        return NULL;
     case SETTING_start:
         settings->start_off = text_equal(value, "off");
         return settings->start_off || text_equal(value, "on") ? NULL : "on or off";

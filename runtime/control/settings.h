@@ -17,6 +17,7 @@
     X(disable, "FERRY_DISABLE", "NAME[,NAME...]", "Turn optimisations off")                     \
     X(log, "FERRY_LOG", "FILE", "Append decisions and deferred errors to FILE, never payloads") \
     X(start, "FERRY_START", "on|off", "With off, accelerate nothing until `ferry on`")          \
+    X(recording, "FERRY_RECORDING", "FILE", "")                                                 \
     X(test_eager, "FERRY_TEST_EAGER", "0|1", "")                                                \
     X(test_borrow, "FERRY_TEST_BORROW", "0|1", "")                                              \
     X(test_faults, "FERRY_TEST_FAULTS", "SEED", "")
@@ -57,6 +58,7 @@ struct settings {
     struct cores syscall_cores; /* none, unless they are given */
     uint32_t disabled;          /* a bit for each enum optimisation */
     const char *log;
+    const char *recording; /* the memory of `ferry profile` */
     bool start_off;
     bool test_eager;      /* hold whatever may be held, whether or not it pays */
     bool test_borrow;     /* put every thread on a carrier after each call */

@@ -11,11 +11,13 @@
 #include "gate/signals.h"
 #include "gate/spare_stack.h"
 #include "gate/threads.h"
+#include "process/descriptors.h"
 #include "process/process.h"
 #include "segments/segments.h"
 #include "threads/borrowing.h"
 #include "threads/futex.h"
 #include "threads/policy.h"
+#include "trace/trace.h"
 
 #include <asm/prctl.h>
 #include <linux/close_range.h>
@@ -159,7 +161,27 @@ static long dispatch_with_threads(const struct call *call) {
     return borrowing_call(&frame->call, dispatch_ordinary);
 }
 
+static long dispatch_vforked_call(const struct call *call) {
+    return dispatch_vforked((struct gate_frame *)call);
+}
+
+static __attribute__((noinline)) long trace_slowly(const struct call *call,
+                                                   long (*make)(const struct call *)) {
+    struct origin origin = gate_origin((const struct gate_frame *)call);
+    return trace_through(call, &origin, make);
+}
+
+/* Nothing is held or kept while a process is recorded, so fuse need only hide Ferry's log. */
+static ALWAYS_INLINE long dispatch_traced(const struct call *call) {
+    if ((facts_of(call->number).traits & (GATE | LEAVES)) || LOAD(own_descriptors))
+        return trace_slowly(call, dispatch_ordinary);
+    struct origin origin = gate_origin((const struct gate_frame *)call);
+    return trace_pass(call, origin.address, origin.stack, origin.base);
+}
+
 static ALWAYS_INLINE long dispatch(const struct call *call) {
+    if (UNLIKELY(tracing))
+        return dispatch_traced(call);
     if (UNLIKELY(segments_want(call)))
         return segments_call(call, settings.threads ? dispatch_with_threads : dispatch_ordinary);
     return settings.threads ? dispatch_with_threads(call) : dispatch_ordinary(call);
@@ -177,6 +199,8 @@ static __attribute__((noinline)) long dispatch_unusual_thread(struct gate_frame 
     if (thread_mode == THREAD_NEW)
         thread_begin(&frame->call);
     COUNT(calls);
+    if (thread_mode == THREAD_VFORKED && tracing)
+        return trace_slowly(&frame->call, dispatch_vforked_call);
     if (thread_mode != THREAD_ORDINARY)
         return dispatch_vforked(frame);
     return dispatch(&frame->call);

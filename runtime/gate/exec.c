@@ -8,6 +8,7 @@
 #include "gate/modules.h"
 #include "gate/threads.h"
 #include "process/process.h"
+#include "trace/trace.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -20,10 +21,15 @@ static enum welcome welcome_in(int directory, const char *path) {
     char first = 0;
     if (!FETCH(first, path) || (process_takes_locks && !vforked_actions))
         return WELCOME_INERT;
-    switch (program_obstacle(directory, path)) {
+    enum reason obstacle = program_obstacle(directory, path);
+    /* A new root or a dropped privilege may have put the library out of reach. */
+    if (!obstacle && !(is_readable(preload_path) && is_readable(decoder_path)))
+        obstacle = REASON_out_of_reach;
+    if (obstacle && tracing && !SYS(faccessat, directory, path, X_OK))
+        trace_note_gap(path, obstacle);
+    switch (obstacle) {
     case REASON_none:
-        /* A new root or a dropped privilege may have put the library out of reach. */
-        return is_readable(preload_path) && is_readable(decoder_path) ? WELCOME_FULL : WELCOME_NONE;
+        return WELCOME_FULL;
     case REASON_static_binary:
     case REASON_go_binary:
     case REASON_privileged:
@@ -42,8 +48,10 @@ long exec_call(const struct call *call) {
     long *environment = &changed.arg[at + 2];
     *environment = (long)environment_for((char *const *)*environment,
                                          welcome_in(directory, (const char *)call->arg[at]));
-    if (!vforked_actions)
+    if (!vforked_actions) {
         counters_release();
+        trace_exec_begins();
+    }
     /* The new program inherits which signals are blocked and ignored. */
     actions_hand_over_ignored();
     masks_hand_over();

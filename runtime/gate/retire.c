@@ -10,6 +10,7 @@
 #include "process/log.h"
 #include "segments/segments.h"
 #include "threads/carrier.h"
+#include "trace/trace.h"
 
 #include <unistd.h>
 
@@ -34,6 +35,7 @@ void gate_retire(enum reason reason) {
 
         STORE(ferry_preload_is_active, false);
         fuse_stop(reason);
+        trace_note_gap(NULL, reason);
         segments_end(false);
         log_close();
         if (LOAD(stray_interrupts))

@@ -11,6 +11,7 @@
 #include "process/process.h"
 #include "segments/segments.h"
 #include "threads/borrowing.h"
+#include "trace/trace.h"
 
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
@@ -51,6 +52,11 @@ static enum reason start(char **environment) {
         log_open(settings.log);
     if (reason)
         return reason;
+    if (settings.recording) {
+        settings.threads = false;
+        process_step_aside(REASON_profiled);
+        trace_start();
+    }
     fuse_start(guard_against_crashes);
     segments_start(gate_make, guard_against_crashes);
     if (settings.threads)
@@ -61,7 +67,7 @@ static enum reason start(char **environment) {
     reason = modules_start();
     if (reason)
         gate_retire(reason);
-    STORE(ferry_preload_is_active, !reason);
+    STORE(ferry_preload_is_active, !reason && !settings.recording);
     return reason;
 }
 
@@ -74,6 +80,7 @@ __attribute__((constructor)) static void start_once(int count, char **arguments,
     enum reason reason = start(environment);
     if (reason) {
         process_step_aside(reason);
+        trace_note_gap(NULL, reason);
         log_close();
         environment_withdraw(environment);
     }

@@ -12,6 +12,7 @@
 #include "segments/segments.h"
 #include "threads/borrowing.h"
 #include "threads/identity.h"
+#include "trace/trace.h"
 
 #include <linux/sched.h>
 
@@ -51,6 +52,7 @@ long thread_exit(const struct call *call) {
     if (parking.signal)
         return CALL_RESTART;
     COUNT(kernel_entries);
+    trace_thread_ends(call->number == SYS_exit_group);
     if (call->number == SYS_exit_group) {
         fuse_quiesce(QUIESCE_END);
         counters_release_all();
@@ -178,6 +180,7 @@ long clone_finish(struct gate_frame *frame) {
     } else if (shares_memory) {
         take_back_from_vforked_child();
     }
+    trace_cloned(result, shares_memory);
     if (!shares_memory) {
         actions_unlock();
         lock_release(&retire_lock);

@@ -15,6 +15,7 @@ struct control control = {
 struct settings settings;
 bool process_has_filter;
 size_t process_rank = FAMILY_SLOTS;
+bool process_is_unfit;
 bool process_takes_locks;
 THREAD_LOCAL struct carrier *own_carrier;
 
@@ -46,6 +47,8 @@ void process_forked(void) {
 
 void process_step_aside(enum reason reason) {
     uint32_t none = REASON_none;
+    if (reason != REASON_profiled)
+        STORE(process_is_unfit, true);
     if (__atomic_compare_exchange_n(&control.reason, &none, reason, false, __ATOMIC_SEQ_CST,
                                     __ATOMIC_RELAXED))
         log_line("not accelerated, because ", reason_explanation(reason));

@@ -10,6 +10,9 @@ extern struct control control;
 extern struct settings settings;
 extern bool process_has_filter; /* it started under seccomp */
 
+/* Ferry would not accelerate it, even if it were not being profiled. */
+extern bool process_is_unfit;
+
 /* It has taken a POSIX lock, which closing any descriptor of the same file would drop. */
 extern bool process_takes_locks;
 

@@ -70,15 +70,13 @@ bool forecast_is_busy(struct forecast *process, long now) {
     return true;
 }
 
-static enum file_kind socket_kind(const long *arg) {
-    int type = (int)arg[1] & ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if ((int)arg[0] == AF_UNIX)
+enum file_kind socket_kind(int domain, int type) {
+    type &= ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (domain == AF_UNIX)
         return FILE_KIND_local;
-    if ((int)arg[0] != AF_INET && (int)arg[0] != AF_INET6)
+    if ((domain != AF_INET && domain != AF_INET6) || (type != SOCK_STREAM && type != SOCK_DGRAM))
         return FILE_KIND_socket;
-    return type == SOCK_STREAM  ? FILE_KIND_tcp
-           : type == SOCK_DGRAM ? FILE_KIND_udp
-                                : FILE_KIND_socket;
+    return type == SOCK_STREAM ? FILE_KIND_tcp : FILE_KIND_udp;
 }
 
 static struct seen_file *renew(struct forecast *process, long fd, enum file_kind kind) {
@@ -117,7 +115,7 @@ static void follow_descriptors(struct forecast *process, struct seen_file *subje
         accepted(process, subject, seen);
         break;
     case SYS_socket:
-        renew(process, seen->result, socket_kind(seen->arg));
+        renew(process, seen->result, socket_kind((int)seen->arg[0], (int)seen->arg[1]));
         break;
     case SYS_epoll_create:
     case SYS_epoll_create1:

@@ -80,6 +80,8 @@ struct verdict {
  * unless `names_path` is false, as for glibc's fstat. */
 int subject_argument(long number, bool names_path);
 
+enum file_kind socket_kind(int domain, int type);
+
 /* Whether the result counts bytes. */
 bool moves_bytes(long number);
 

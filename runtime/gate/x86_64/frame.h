@@ -16,6 +16,7 @@
 
 #ifndef __ASSEMBLER__
 #include "base/call.h"
+#include "frames.h"
 
 struct gate_frame {
     struct call call; /* the program's registers: never changed */
@@ -27,6 +28,12 @@ struct gate_frame {
     const char *resume;
 };
 _Static_assert(sizeof(struct gate_frame) == GATE_FRAME_BYTES, "entry.S pushes this");
+
+/* The program's own frame. entry.S pushes rbp just below the gate's. */
+static inline struct origin gate_origin(const struct gate_frame *frame) {
+    return (struct origin){(uintptr_t)frame->resume, (uintptr_t)(frame + 1) + RED_ZONE,
+                           ((const uintptr_t *)frame)[-1], frame->call.arg[0]};
+}
 
 extern THREAD_LOCAL bool in_gate;
 extern THREAD_LOCAL const char *clone_raw; /* the `raw` of the last gate_leave_to_clone */

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "gate/functions.h"
+#include "base/functions.h"
 
 #include <stdbool.h>
 

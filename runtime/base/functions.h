@@ -12,7 +12,8 @@ struct functions {
 
 struct function {
     const uint8_t *start;
-    const uint8_t *end; /* equal to start if the record cannot be read */
+    const uint8_t *end;    /* equal to start if the record cannot be read */
+    const uint8_t *record; /* in .eh_frame */
 };
 
 /* Without a header, or with one in a form that no linker writes, there are no functions. */

@@ -1,4 +1,4 @@
-#include "gate/functions.h"
+#include "base/functions.h"
 
 #define HEADER_BYTES 12
 /* Version 1, then the encodings: pc-relative 4 bytes, unsigned 4 bytes, header-relative 4 bytes. */
@@ -35,9 +35,10 @@ size_t functions_up_to(const struct functions *functions, const uint8_t *address
 
 struct function functions_get(const struct functions *functions, size_t index) {
     const uint8_t *start = table_field(functions, index, 0);
-    const uint8_t *begin_field = table_field(functions, index, 1) + 8;
+    const uint8_t *record = table_field(functions, index, 1);
+    const uint8_t *begin_field = record + 8;
     /* The record repeats the start, which shows that its fields have the usual encoding. */
     uint32_t size = begin_field + word_at(begin_field) == start ? word_at(begin_field + 4) : 0;
     start += functions->shift;
-    return (struct function){start, start + size};
+    return (struct function){start, start + size, record};
 }

@@ -1,4 +1,4 @@
-#include "report/shell.h"
+#include "base/shell.h"
 
 #include "base/strings.h"
 

@@ -1,4 +1,4 @@
-// Writing a finished report.
+// Writing whole texts.
 #pragma once
 
 #include <string>

@@ -1,0 +1,219 @@
+#include "record/collector.h"
+
+#include "base/failure.h"
+#include "base/strings.h"
+#include "control/host.h"
+#include "control/reasons.h"
+#include "profile/call_names.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <x86intrin.h>
+
+#include <atomic>
+#include <cstring>
+#include <random>
+#include <thread>
+
+namespace ferry {
+namespace {
+
+using namespace std::chrono_literals;
+
+template <typename Number> Number load(Number &place) {
+    return std::atomic_ref(place).load();
+}
+
+// Memory is better than a disk, whose write-back would stall the program.
+std::filesystem::path make_folder() {
+    std::string folder = "/dev/shm/ferry-XXXXXX";
+    if (mkdtemp(folder.data()))
+        return folder;
+    folder = std::filesystem::temp_directory_path() / "ferry-XXXXXX";
+    if (!mkdtemp(folder.data()))
+        throw system_failure("cannot make a folder in /dev/shm or " + printable(folder));
+    return folder;
+}
+
+std::string secret_name() {
+    std::random_device random;
+    return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+Weight weight_of(const tally &counted, double ns_per_cycle) {
+    const auto only_if = [&counted](uint64_t flag, uint64_t amount) {
+        return counted.outcome & flag ? amount : 0;
+    };
+    const auto ns =
+        static_cast<uint64_t>(std::min(static_cast<double>(counted.cycles) * ns_per_cycle, 1e19));
+    Weight weight{.calls = counted.calls,
+                  .ns = ns,
+                  .waits = only_if(OUTCOME_WAITED, counted.calls),
+                  .wait_ns = only_if(OUTCOME_WAITED, ns),
+                  .bytes = counted.bytes,
+                  .saved = counted.saved,
+                  .borrows = only_if(OUTCOME_BORROWS, counted.calls),
+                  .same_descriptor = only_if(OUTCOME_SAME_DESCRIPTOR, counted.calls),
+                  .errors = {}};
+    if (const auto error = static_cast<int>(counted.outcome & OUTCOME_ERROR))
+        weight.errors[error_name(error)] = counted.calls;
+    return weight;
+}
+
+} // namespace
+
+Collector::Collector() : start_cycles(__rdtsc()), file(make_folder() / secret_name()) {
+    try {
+        create();
+    } catch (const Failure &) {
+        remove_file();
+        throw;
+    }
+}
+
+Collector::~Collector() {
+    munmap(shared, sizeof *shared);
+    remove_file();
+}
+
+void Collector::remove_file() const {
+    unlink(file.c_str());
+    rmdir(file.parent_path().c_str());
+}
+
+// A program may change its user before an exec, so the name is the file's only protection.
+void Collector::create() {
+    const Descriptor memory(open(file.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    const off_t ready = offsetof(recording, blocks) + RECORDING_READY_BLOCKS * sizeof(tally_block);
+    void *address = MAP_FAILED;
+    if (memory.valid() && fchmod(memory.get(), 0666) == 0 &&
+        chmod(file.parent_path().c_str(), 0711) == 0 &&
+        ftruncate(memory.get(), sizeof *shared) == 0 && fallocate(memory.get(), 0, 0, ready) == 0)
+        address =
+            mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0);
+    if (address == MAP_FAILED)
+        throw system_failure("cannot get memory for the profile in " +
+                             printable(file.parent_path().parent_path().native()));
+    shared = static_cast<recording *>(address);
+    std::this_thread::sleep_until(start + 1ms);
+    const double period = ns_per_cycle();
+    shared->ns_per_cycle = static_cast<uint64_t>(period * 0x1p32);
+    shared->shortest_wait = static_cast<uint64_t>(shortest_wait_ns / period);
+    shared->has_no_ring = host_number("/proc/sys/kernel/io_uring_disabled", 0) != 0;
+    shared->magic = RECORDING_MAGIC;
+}
+
+double Collector::ns_per_cycle() const {
+    const std::chrono::duration<double, std::nano> time = Clock::now() - start;
+    return time.count() / static_cast<double>(__rdtsc() - start_cycles);
+}
+
+std::string Collector::module_path(size_t module) const {
+    const size_t offset = module < RECORDING_MODULES ? load(shared->modules[module].path) : 0;
+    if (offset == 0 || offset >= RECORDING_PATH_BYTES)
+        return {};
+    const char *path = shared->paths + offset;
+    return {path, strnlen(path, std::min<size_t>(RECORDING_PATH_BYTES - offset, PATH_MAX))};
+}
+
+Collector::BlocksByThread Collector::owned_blocks() const {
+    BlocksByThread threads;
+    for (size_t block = 0; block < RECORDING_BLOCKS; block++)
+        if (const uint64_t owner = load(shared->owners[block]))
+            threads[owner / OWNER_STATES].push_back(block);
+    return threads;
+}
+
+size_t Collector::node_of(Builder &builder, uint64_t key) const {
+    const auto part = node_key{key}.part;
+    const std::string module = module_path(part.module);
+    return builder.node({
+        .call = call_name(part.number),
+        .site =
+            module.empty() ? std::nullopt : std::optional(builder.site({module, part.address, {}})),
+        .kind = part.kind < FILE_KIND_COUNT ? static_cast<file_kind>(part.kind) : FILE_KIND_unknown,
+        .detail = part.detail < DETAIL_COUNT ? static_cast<enum detail>(part.detail) : DETAIL_none,
+    });
+}
+
+void Collector::add_thread(Builder &builder, const std::vector<size_t> &blocks) const {
+    const tally_block &first = shared->blocks[blocks.front()];
+    const size_t thread = builder.begin_thread(module_path(first.program), first.pid, first.tid);
+    const double period = ns_per_cycle();
+    for (const size_t block : blocks) {
+        for (tally &live : shared->blocks[block].tallies) {
+            if (!load(live.calls))
+                continue;
+            const tally counted = live;
+            const Edge edge{counted.from ? std::optional(node_of(builder, counted.from))
+                                         : std::nullopt,
+                            node_of(builder, counted.to)};
+            builder.profile.threads[thread].edges[edge] += weight_of(counted, period);
+        }
+    }
+}
+
+bool Collector::take_if_ended(uint64_t thread, const std::vector<size_t> &blocks) {
+    const uint64_t base = thread * OWNER_STATES;
+    return std::ranges::any_of(blocks, [&](size_t block) {
+        const std::atomic_ref owner(shared->owners[block]);
+        if (owner == base + OWNER_ENDS_SOON)
+            return Clock::now() - ending_since.try_emplace(thread, Clock::now()).first->second > 1s;
+        // A failed exec takes this state back.
+        uint64_t expected = base + OWNER_ENDED;
+        return owner == expected && owner.compare_exchange_strong(expected, base + OWNER_GATHERED);
+    });
+}
+
+void Collector::gather() {
+    std::set<uint64_t> taken;
+    for (const auto &[thread, blocks] : owned_blocks())
+        if (take_if_ended(thread, blocks))
+            taken.insert(thread);
+    if (taken.empty())
+        return;
+    // A thread may have added blocks behind the first search.
+    for (const auto &[thread, blocks] : owned_blocks()) {
+        if (!taken.contains(thread))
+            continue;
+        add_thread(ended, blocks);
+        ending_since.erase(thread);
+        for (const size_t block : blocks) {
+            shared->blocks[block] = {};
+            std::atomic_ref(shared->owners[block]) = 0;
+        }
+    }
+}
+
+Profile Collector::snapshot() const {
+    Builder all = ended;
+    for (const auto &[thread, blocks] : owned_blocks())
+        add_thread(all, blocks);
+    for (size_t module = 0; module < RECORDING_MODULES; module++) {
+        const uint32_t reasons = load(shared->modules[module].reasons);
+        for (int i = 1; reasons && i < REASON_COUNT; i++)
+            if (reasons >> i & 1)
+                all.add_gap({module_path(module), reason_explanation(static_cast<reason>(i))});
+    }
+    all.profile.lost_calls = load(shared->lost_calls);
+    all.profile.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    return std::move(all.profile);
+}
+
+std::set<std::string> Collector::changed_modules() const {
+    std::set<std::string> changed;
+    for (size_t module = 1; module < RECORDING_MODULES; module++) {
+        const std::string path = module_path(module);
+        const uint64_t stamp = shared->modules[module].stamp;
+        struct stat status{};
+        if (!path.empty() && (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+                              (stamp && stamp != file_stamp(status.st_size, status.st_mtim.tv_sec,
+                                                            status.st_mtim.tv_nsec))))
+            changed.insert(path);
+    }
+    return changed;
+}
+
+} // namespace ferry

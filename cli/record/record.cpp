@@ -1,0 +1,110 @@
+#include "record/record.h"
+
+#include "base/failure.h"
+#include "base/output.h"
+#include "base/shell.h"
+#include "base/strings.h"
+#include "profile/format.h"
+#include "record/collector.h"
+#include "record/symbols.h"
+#include "record/watched.h"
+#include "run/launch.h"
+#include "run/preload.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace ferry {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto between_gatherings = 50ms;
+constexpr auto between_drafts = 5s;
+
+uint64_t total_calls(const Profile &profile) {
+    uint64_t calls = 0;
+    for (const Thread &thread : profile.threads)
+        for (const auto &[edge, weight] : thread.edges)
+            calls += weight.calls;
+    return calls;
+}
+
+class Recording {
+  public:
+    Recording(Command recorded, std::string path)
+        : command(std::move(recorded)), output(std::move(path)),
+          obstacle(command_obstacle(command)) {
+        preload_library();
+        // A device or a pipe can take only the finished profile.
+        std::error_code unknown_status;
+        const auto status = std::filesystem::status(output, unknown_status);
+        takes_drafts = !std::filesystem::exists(status) || std::filesystem::is_regular_file(status);
+        if (std::filesystem::is_directory(status))
+            throw Failure("cannot write " + printable(output) + ": it is a folder");
+        if (takes_drafts)
+            replace_file(output, profile_text(snapshot()));
+        else if (access(output.c_str(), W_OK) != 0)
+            throw system_failure("cannot write " + printable(output));
+    }
+
+    Watched run() {
+        Watched watched(command, collector.path());
+        auto next_draft = std::chrono::steady_clock::now() + between_drafts;
+        while (watched.wait(between_gatherings)) {
+            collector.gather();
+            if (watched.take_interruption() || std::chrono::steady_clock::now() > next_draft) {
+                write_draft();
+                next_draft = std::chrono::steady_clock::now() + between_drafts;
+            }
+        }
+        finish(watched.ending());
+        return watched;
+    }
+
+  private:
+    [[nodiscard]] Profile snapshot() const {
+        Profile profile = collector.snapshot();
+        profile.command = command;
+        if (obstacle != REASON_none)
+            profile.gaps.insert(profile.gaps.begin(),
+                                {command.front(), reason_explanation(obstacle)});
+        return profile;
+    }
+
+    // In case this process is killed. A failure must not leave the command unwatched.
+    void write_draft() {
+        try {
+            if (takes_drafts)
+                replace_file(output, profile_text(snapshot()));
+        } catch (const Failure &failure) {
+            report(failure);
+            takes_drafts = false;
+        }
+    }
+
+    void finish(const std::string &ending) {
+        Profile profile = snapshot();
+        profile.ending = ending;
+        add_symbols(profile, collector.changed_modules());
+        replace_file(output, profile_text(profile));
+        complain(fmt::format("recorded {} calls; see them with `ferry report {}`",
+                             fmt::group_digits(total_calls(profile)),
+                             shell_word(output.starts_with('-') ? "./" + output : output)));
+    }
+
+    Command command;
+    std::string output;
+    reason obstacle;
+    bool takes_drafts = false;
+    Collector collector;
+};
+
+} // namespace
+
+void record(const Command &command, const std::string &output) {
+    const Watched watched = Recording(command, output).run();
+    watched.end_likewise();
+}
+
+} // namespace ferry
