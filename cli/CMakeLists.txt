@@ -17,8 +17,10 @@ set_target_properties(ferry PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ferry PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ferry PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
-# Nothing here is hot: small code loads sooner, and the header libraries compile much faster.
+# Little here is hot: small code loads sooner, and the header libraries compile much faster.
 target_compile_options(ferry PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os -g1>)
+file(GLOB log_reader CONFIGURE_DEPENDS strace/*.cpp)
+set_source_files_properties(${log_reader} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 # Static, so that `ferry run` does not pay for the loader twice, and is never preloaded into.
 target_link_options(ferry PRIVATE -static-pie)
 target_link_libraries(ferry PRIVATE
