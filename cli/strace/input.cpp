@@ -37,7 +37,7 @@ std::optional<std::string_view> Input::next_line() {
         return std::nullopt;
     std::string_view line = ahead().substr(0, length);
     gbump(static_cast<int>(line.size() + (length != std::string_view::npos)));
-    while (line.ends_with('\r'))
+    while (line.ends_with('\r') || line.ends_with(' ') || line.ends_with('\t'))
         line.remove_suffix(1);
     return line;
 }

@@ -27,7 +27,7 @@ class Input : public std::streambuf {
         return {gptr(), egptr()};
     }
 
-    // Without its ending, and valid until the next call. A very long line loses its middle.
+    // Without blanks at its end, and valid until the next call. A very long one loses its middle.
     std::optional<std::string_view> next_line();
 
   private:

@@ -138,7 +138,6 @@ Text take_resumed_name(Text &text) {
 }
 
 Remainder parse_remainder(Text text) {
-    text = without_trailing_spaces(text);
     if (text.ends_with(" ...>")) // unfinished, detached, or "pid changed to"
         return {.arguments = text.substr(0, text.rfind(" <")), .result = {}, .unfinished = true};
     Text rest = text;

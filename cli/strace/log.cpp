@@ -26,6 +26,11 @@ bool is_signal(Text text) {
            text.ends_with(" ---");
 }
 
+// If so, the ")" that follows is not the call's, as in the output "f(3) = 6".
+bool opens_parenthesis(Text text) {
+    return !contains(text, "\"") && std::ranges::count(text, '(') > std::ranges::count(text, ')');
+}
+
 bool is_aligned(Text line) {
     const size_t place = line.rfind(" = ");
     return place != Text::npos && place + 1 >= result_column;
@@ -75,18 +80,27 @@ bool Log::read_call(const Leader &leader, Text text, Text line) {
     if (word.empty())
         return false;
     const Remainder remainder = parse_remainder(text);
-    const bool is_whole = remainder.result || remainder.unfinished;
     // The program's own output can look like a call, but is seldom laid out like one.
-    const CallName *name = run.names.find(word, false);
-    const bool is_laid_out = (name && !broken_line) || remainder.unfinished || is_aligned(line);
-    if (!name && is_whole && is_laid_out)
-        name = run.names.find(word, true);
-    if (!name || (leader.empty() && !is_laid_out))
+    const bool is_laid_out = !leader.empty() || remainder.unfinished || is_aligned(line);
+    const bool is_whole = remainder.result || remainder.unfinished;
+    const CallName *name = run.names.find(word, is_laid_out && is_whole);
+    if (!name || !(is_laid_out || expects_bare_call()))
         return false;
     Task &task = start_event(leader, true);
     run.abandon_call(task);
     continue_call(task, *name, remainder);
     return true;
+}
+
+// Whether a call could start here without a pid or time in front.
+bool Log::expects_bare_call() {
+    if (broken_line || has_times)
+        return false;
+    const Task *last = last_named ? run.tasks.find(last_named) : nullptr;
+    if (last && !last->exiting && !ended)
+        return false;
+    const Task *lone = run.tasks.find(lone_tid);
+    return !lone || !lone->begun;
 }
 
 bool Log::read_resumption(const Leader &leader, Text text) {
@@ -141,7 +155,7 @@ void Log::read_other(Text line) {
         return;
     if (Task *task = broken_line ? run.tasks.find(*broken_line) : nullptr; task && task->begun) {
         const Remainder remainder = parse_remainder(line);
-        if (remainder.result || remainder.unfinished) {
+        if (remainder.unfinished || (remainder.result && !opens_parenthesis(remainder.arguments))) {
             broken_line.reset();
             continue_call(*task, *task->begun, remainder);
         }
@@ -182,6 +196,8 @@ Task &Log::start_event(const Leader &leader, bool is_call) {
     close_last_event();
     events++;
     span.add(leader);
+    has_times = leader.time_ns || leader.delay_ns;
+    last_named = leader.tid;
     Task &task = leader.tid ? named_task(leader.tid, is_call) : lone_task(is_call);
     if (!first_tid)
         first_tid = task.tid;

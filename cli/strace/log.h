@@ -22,6 +22,7 @@ class Log {
   private:
     bool read_event(Text line);
     bool read_call(const Leader &leader, Text text, Text line);
+    bool expects_bare_call();
     bool read_resumption(const Leader &leader, Text text);
     void read_notice(const Leader &leader, Text text);
     void read_other(Text line);
@@ -40,6 +41,8 @@ class Log {
     std::optional<int> first_tid;
     int attached_threads = 0; // of the first task's process, that have not shown yet
     int new_child = 0;
+    int last_named = 0; // by the last event, if it had a pid
+    bool has_times = false;
 
     // What the last event has left open, each with its task.
     std::optional<int> broken_line;
