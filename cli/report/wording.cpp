@@ -41,7 +41,7 @@ std::string run_text(const Profile &profile) {
         threads += thread.count;
     std::string text = count_text(threads, "thread");
     if (profile.seconds > 0)
-        text = time_text(profile.seconds * 1e9) + ", " + text;
+        text = time_text(std::min(profile.seconds, 1e99) * 1e9) + ", " + text;
     return profile.ending.empty() ? text : text + "; " + printable(profile.ending);
 }
 
