@@ -4,6 +4,7 @@
 #include "report/clusters.h"
 #include "report/quantities.h"
 
+#include <algorithm>
 #include <array>
 
 namespace ferry {
@@ -17,9 +18,14 @@ bool is_worthwhile(double part, double calls) {
 
 Words before_command(Words words, const Profile &profile) {
     words.emplace_back("--");
-    words.insert(words.end(), profile.command.begin(), profile.command.end());
-    if (profile.command.empty())
+    // strace cuts long words short, and a command with those would do something else.
+    const auto is_cut = [&](const std::string &word) {
+        return profile.source == Source::strace && word.ends_with("...");
+    };
+    if (profile.command.empty() || std::ranges::any_of(profile.command, is_cut))
         words.emplace_back("COMMAND");
+    else
+        words.insert(words.end(), profile.command.begin(), profile.command.end());
     return words;
 }
 
@@ -64,8 +70,9 @@ NextStep choose_next_step(const std::vector<Sequence> &sequences, const Profile 
         if (cluster_in(sequence, profile, graph))
             clustered += sequence.calls;
     if (is_worthwhile(clustered, total.calls))
-        return {{Remedy::cluster, percent_text(clustered, total.calls) +
-                                      " of the calls are in sequences that a rebuild can cluster"},
+        return {{Remedy::cluster,
+                 percent_text(clustered, total.calls) +
+                     " of the calls are in sequences that a rebuild from source can cluster"},
                 rebuild_command(path)};
     if (!profile.gaps.empty())
         return {{Remedy::strace, "strace sees the programs that were not recorded"},

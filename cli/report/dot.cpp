@@ -45,7 +45,9 @@ std::string escaped(const std::string &text) {
 }
 
 std::string node_label(const Node &node, const Weight &weight, const Profile &profile) {
-    const Place place = place_of(node, profile);
+    Place place = place_of(node, profile);
+    if (!place.function.empty() && !place.in_source)
+        place.location.clear(); // the offset would add a line, and tell little
     std::string label = escaped(call_text(node));
     for (const std::string &part : {place.function, place.location})
         if (!part.empty())
@@ -102,7 +104,7 @@ std::string edge_lines(const Analysis &analysis, const Excerpt &excerpt) {
         const Link &link = links[index];
         const double part = share(link.weight.calls, links.front().weight.calls);
         const size_t heat = heat_of(part);
-        lines += fmt::format(R"(  {} -> n{} [label=" {}", id="e{}", class="{}", color="{}", )"
+        lines += fmt::format(R"(  {} -> n{} [label="  {}  ", id="e{}", class="{}", color="{}", )"
                              "penwidth={:.1f}, weight={}];\n",
                              link.from ? fmt::format("n{}", *link.from) : "start", link.to,
                              count_text(link.weight.calls), index,
@@ -117,8 +119,8 @@ std::string edge_lines(const Analysis &analysis, const Excerpt &excerpt) {
 std::string dot_text(const Analysis &analysis, const Excerpt &excerpt, const std::string &caption) {
     // The limits on iterations bound the time that a tangled graph takes.
     return fmt::format(R"(digraph calls {{
-  graph [label="{}", fontname="Helvetica", ranksep=0.2, nodesep=0.3, nslimit=4, mclimit=0.5];
-  node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, margin="0.14,0.05"];
+  graph [label="{}", fontname="Helvetica", ranksep=0.25, nodesep=0.3, nslimit=4, mclimit=0.5];
+  node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, margin="0.22,0.04"];
   edge [fontname="Helvetica", fontsize=10, arrowsize=0.7];
 {}{}}}
 )",

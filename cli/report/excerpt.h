@@ -21,6 +21,9 @@ struct Excerpt {
 // The sequences' links come first, then the most frequent of the rest.
 Excerpt choose_excerpt(const Analysis &analysis, const ExcerptLimits &limits);
 
+// Its connected parts, the one with the most frequent link first.
+std::vector<Excerpt> parts_of(const Excerpt &excerpt, const Graph &graph);
+
 // Empty if nothing was left out.
 std::string omission_text(const Excerpt &excerpt, const Analysis &analysis);
 

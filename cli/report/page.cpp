@@ -12,7 +12,7 @@
 namespace ferry {
 namespace {
 
-constexpr ExcerptLimits readable{.nodes = 36, .links = 64, .least_share = 0.005};
+constexpr ExcerptLimits readable{.nodes = 30, .links = 48, .least_share = 0.02};
 constexpr size_t place_width = 110;
 
 std::string escaped(const std::string &text) {
@@ -100,7 +100,11 @@ std::string drawing(const Analysis &analysis) {
     const Excerpt excerpt = choose_excerpt(analysis, readable);
     std::string html = "<section id=drawing><h2>Graph of consecutive calls</h2>\n";
     html += faint("p", "Thicker and redder is more frequent. " + omission_text(excerpt, analysis));
-    html += "<div id=graph tabindex=0>" + draw_svg(dot_text(analysis, excerpt, "")) + "</div>\n";
+    html += "<div id=graph tabindex=0>";
+    // Graphviz would set the parts in one wide row, and its own packing loses edges' labels.
+    for (const Excerpt &part : parts_of(excerpt, analysis.graph))
+        html += draw_svg(dot_text(analysis, part, ""));
+    html += "</div>\n";
     for (const size_t index : excerpt.nodes)
         html += tooltip(analysis, index);
     return html + "</section>\n";

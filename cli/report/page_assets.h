@@ -35,6 +35,7 @@ code, pre { font: 13px/1.45 ui-monospace, monospace; }
 pre { margin: 6px 0; white-space: pre-wrap; user-select: all; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 2px 16px; margin: 0; }
 dd { margin: 0; }
+header { align-items: start; }
 dt, th, .faint { color: var(--faint); }
 .faint { font-size: 13px; }
 .columns { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); gap: 0 24px; }
@@ -50,17 +51,20 @@ dt, th, .faint { color: var(--faint); }
 }
 .sequence.chosen { border-color: var(--accent); box-shadow: 0 0 0 1px var(--accent); }
 .sequence ol { margin: 6px 0; padding-left: 28px; font-size: 13px; }
+.sequence li code { margin-right: 6px; }
 .sequence p { font-size: 14px; }
 .sequence b { color: var(--good); }
 .sequence .nothing b { color: var(--faint); }
 #drawing { position: sticky; top: 0; align-self: start; }
 #graph {
+  display: flex; flex-wrap: wrap; gap: 16px;
   max-height: calc(100vh - 120px); overflow: auto; padding: 8px; border: 1px solid var(--rule);
   border-radius: 6px;
 }
-#graph svg { display: block; margin: auto; }
+#graph svg { flex: none; margin: auto; }
 #graph .graph > polygon { fill: none; stroke: none; }
 #graph text { fill: var(--text); }
+#graph .edge text { white-space: pre; stroke: var(--page); stroke-width: 3px; paint-order: stroke; }
 #graph .node text { fill: var(--faint); }
 #graph .node text:first-of-type { fill: var(--text); font-weight: 600; }
 #graph .node path, #graph .edge path, #graph .edge polygon { stroke: var(--line); }
@@ -81,13 +85,15 @@ td:first-child { white-space: nowrap; }
 
 inline constexpr const char *page_script = R"(
 const graph = document.getElementById('graph');
-const svg = graph.querySelector('svg');
 const cards = [...document.querySelectorAll('.sequence')];
 
-// A wide graph shrinks while it stays legible, and then scrolls.
-const width = svg.width.baseVal.value;
-svg.style.width = `clamp(${0.65 * width}px, 100%, ${width}px)`;
-svg.style.height = 'auto';
+// A large graph shrinks while it stays legible, and then scrolls.
+for (const svg of graph.children) {
+  const width = svg.width.baseVal.value;
+  const fitting = `min(100%, (100vh - 140px) * ${width / svg.height.baseVal.value})`;
+  svg.style.width = `clamp(${0.75 * width}px, ${fitting}, ${width}px)`;
+  svg.style.height = 'auto';
+}
 
 function reveal(shapes) {
   const boxes = shapes.map(shape => shape.getBoundingClientRect());
@@ -115,7 +121,7 @@ for (const card of cards)
     reveal(shapesOf(card));
   });
 
-svg.addEventListener('click', event => {
+graph.addEventListener('click', event => {
   const shape = event.target.closest('.node, .edge');
   const card = shape && cards.find(each => shape.classList.contains(each.id));
   choose(card);
@@ -123,7 +129,7 @@ svg.addEventListener('click', event => {
 });
 
 // Graphviz's own tooltips are only the nodes' ids.
-for (const title of svg.querySelectorAll('title'))
+for (const title of graph.querySelectorAll('title'))
   title.textContent = document.getElementById('about-' + title.parentNode.id)?.textContent ?? '';
 
 if (cards.length > 0)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 #include <string_view>
 
 namespace ferry {
@@ -136,6 +137,15 @@ void weigh(Sequence &sequence, const Graph &graph) {
     }
 }
 
+// What is left of a sequence's more frequent links says nothing new.
+bool is_remnant(const Sequence &sequence, const std::vector<Sequence> &earlier) {
+    const std::set links(sequence.links.begin(), sequence.links.end());
+    return std::ranges::any_of(earlier, [&](const Sequence &other) {
+        const auto is_shared = [&](size_t link) { return links.contains(link); };
+        return std::ranges::count_if(other.links, is_shared) == std::ssize(links);
+    });
+}
+
 } // namespace
 
 std::vector<Sequence> find_sequences(const Profile &profile, const Graph &graph) {
@@ -146,7 +156,8 @@ std::vector<Sequence> find_sequences(const Profile &profile, const Graph &graph)
         if (!found)
             break;
         weigh(*found, graph);
-        if (found->times < least_times || share(found->calls, graph.total.calls) < least_share)
+        if (found->times < least_times || share(found->calls, graph.total.calls) < least_share ||
+            is_remnant(*found, sequences))
             continue;
         if (found->loop)
             turn_to_natural_start(*found, profile);

@@ -108,7 +108,8 @@ std::string hottest_sequences(const Analysis &analysis) {
 }
 
 std::string next_step(const NextStep &next) {
-    return next_step_text(next) + "\n" + (next.command.empty() ? "" : command_lines(next.command));
+    return wrapped("", next_step_text(next)) +
+           (next.command.empty() ? "" : command_lines(next.command));
 }
 
 } // namespace

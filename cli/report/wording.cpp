@@ -50,8 +50,9 @@ std::string calls_text(const Weight &total, bool timed) {
                                           count_text(error_count(total)));
     if (!timed)
         return calls + "; not timed (strace needs -T for that)";
-    return fmt::format("{}; they took {}, and waited {} more", calls, time_text(busy_ns(total)),
-                       time_text(total.ns - busy_ns(total)));
+    const uint64_t waiting = total.ns - busy_ns(total);
+    return fmt::format("{}; they took {}{}", calls, time_text(busy_ns(total)),
+                       waiting ? ", and waited " + time_text(waiting) + " more" : "");
 }
 
 void add_programs(std::vector<Fact> &facts, const char *label, const std::vector<Gap> &programs) {
@@ -89,8 +90,9 @@ Place place_of(const Node &node, const Profile &profile) {
         return {};
     const Site &site = profile.sites[*node.site];
     const Frame frame = site.frames.empty() ? Frame() : site.frames.front();
-    Place place{printable(without_parameters(frame.function)), base_name(frame.file)};
-    if (frame.file.empty())
+    Place place{printable(without_parameters(frame.function)), base_name(frame.file),
+                !frame.file.empty()};
+    if (!place.in_source)
         place.location = fmt::format("{}+{:#x}", base_name(site.module), site.address);
     else if (frame.line != 0)
         place.location += fmt::format(":{}", frame.line);
@@ -146,16 +148,20 @@ std::vector<Fact> header_facts(const Analysis &analysis) {
 
 std::string prediction_text(const Analysis &analysis) {
     const Weight &total = analysis.graph.total;
+    const char *beside = analysis.next.remedy == Remedy::threads
+                             ? " The gain of --threads is not in this figure."
+                             : "";
     if (total.saved <= 0)
-        return "`ferry run` would save no calls.";
-    return fmt::format("`ferry run` would save about {} of {} ({}).", count_text(total.saved),
-                       count_text(total.calls, "call"), percent_text(total.saved, total.calls));
+        return fmt::format("Prediction: ferry run would save no calls.{}", beside);
+    return fmt::format("Prediction: ferry run would save about {} of {} ({}).{}",
+                       count_text(total.saved), count_text(total.calls, "call"),
+                       percent_text(total.saved, total.calls), beside);
 }
 
 std::string next_step_text(const NextStep &next) {
     if (next.command.empty())
         return fmt::format("{}: {}.", title_of(next.remedy), next.why);
-    return fmt::format("Try this next, as {}:", next.why);
+    return fmt::format("Try this next, because {}:", next.why);
 }
 
 std::string headline(const Sequence &sequence, const Analysis &analysis) {

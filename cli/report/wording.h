@@ -19,6 +19,7 @@ std::string call_text(const Node &node);
 struct Place {
     std::string function;
     std::string location;
+    bool in_source = false;
 };
 
 Place place_of(const Node &node, const Profile &profile);

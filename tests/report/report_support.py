@@ -90,7 +90,8 @@ class Reporter:
         self.page = folder / "page.html"
 
     def run(self, profile, *options, **how):
-        self.file.write_text(json.dumps(profile.document))
+        is_log = isinstance(profile, bytes)
+        self.file.write_bytes(profile if is_log else json.dumps(profile.document).encode())
         how = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | how
         words = [self.command, "report", self.file, *options]
         return subprocess.run(words, encoding="ascii", timeout=60, **how)

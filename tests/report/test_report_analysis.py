@@ -68,6 +68,11 @@ def test_a_sequence_ends_where_no_edge_dominates(report):
     assert (sequence["loop"], sequence["nodes"], sequence["times"]) == (False, run, 1000)
 
 
+def test_a_part_of_a_loop_is_not_listed_again(report):
+    result = report.json(loop_of("read", "write").thread(path([0, 1], 300)))
+    assert [each["times"] for each in result["sequences"]] == [1000]
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_no_call_is_explained_twice(report, seed):
     chance = random.Random(seed)
@@ -137,6 +142,12 @@ def test_threads_need_a_busy_crowd_in_one_process(report, pids, seconds, command
     assert remedies(result) == ["threads" if command else "nothing"]
 
 
+@pytest.mark.parametrize("command", [[], ["nginx", "-c", "/etc/ngi..."]])
+def test_a_command_that_a_log_lacks_is_not_guessed(report, command):
+    result = report.json(web_server(source="strace", command=command))
+    assert result["next"]["command"] == "ferry run -- COMMAND"
+
+
 def test_a_rebuild_names_the_profile(report):
     report.file = report.file.with_name("it's $1")
     make, compiler, _ = shlex.split(report.json(loop_of("write file", **SMALL))["next"]["command"])
@@ -157,3 +168,10 @@ def test_a_static_program_is_not_sent_to_ferry_run(report, program, saved):
     assert result["next"]["remedy"] == ("run" if saved else "nothing")
     reasons = [each["reason"] for each in result["obstacles"]]
     assert reasons == ([] if saved else ["it is statically linked"])
+
+
+@pytest.mark.parametrize(("program", "remedy"), [("go", "nothing"), ("true", "cluster")])
+def test_a_go_program_is_not_sent_to_the_compiler(report, program, remedy):
+    profile = Profile(source="strace")
+    edges = loop([profile.node("write", "file")], 1000, **SMALL)
+    assert remedies(report.json(profile.thread(edges, program=shutil.which(program)))) == [remedy]

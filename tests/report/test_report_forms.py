@@ -78,12 +78,21 @@ def test_names_stay_text(report):
     assert max(map(len, texts)) <= 32
 
 
+def test_bytes_that_are_not_utf8(report):
+    """A profile is JSON, so only a log can hold them."""
+    log = b'execve("/a", ["a\\377"], 0x1 /* 0 vars */) = 0\ngetpid() = 1\n > /b\xff() [0x10]\n'
+    assert re.search(r"\$'a\\xff'.*b\\xff\+0x10", report.text(log), re.DOTALL)
+    assert report.json(log)["command"] == ["a\ufffd"]
+    assert "b\\xff+0x10" in drawn_texts(report.text(log, "--dot"))
+    assert "b\\xff+0x10" in report.html(log)
+
+
 def test_a_small_graph_is_complete(report):
     profile = Profile()
     nodes = [profile.node(call) for call in ("brk", "read", "write")]
     profile.thread(path([None, *nodes[:2]], 1) + loop(nodes[1:], 123_456))
     dot = report.text(profile, "--dot")
-    assert re.findall(r'(\w+) -> (\w+) \[label=" (.*?)"', dot) == [
+    assert re.findall(r'(\w+) -> (\w+) \[label=" *(.*?) *"', dot) == [
         ("n1", "n2", "123,456"),
         ("n2", "n1", "123,456"),
         ("start", "n0", "1"),

@@ -2,7 +2,7 @@
 
 import shutil
 
-from report_support import AWKWARD_SHOWN, awkward_profile, web_server
+from report_support import AWKWARD_SHOWN, Profile, awkward_profile, loop, web_server
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
@@ -72,6 +72,15 @@ def check_names_stay_text(browser):
     assert '"\\N&lt;<b>\\' in texts(browser, "#n1 text")
 
 
+def check_unconnected_loops_are_drawn_apart(browser, report):
+    profile = Profile()
+    for calls in (300, 200, 100):
+        profile.thread(loop([profile.node("read"), profile.node("write")], calls))
+    show(browser, report, profile)
+    assert len(find(browser, "svg")) == 3
+    assert texts(browser, ".edge text") == ["300", "300", "200", "200", "100", "100"]
+
+
 def test_page(report):
     with start_browser() as browser:
         show(browser, report, web_server())
@@ -80,3 +89,4 @@ def test_page(report):
         check_both_schemes_have_contrast(browser)
         show(browser, report, awkward_profile())
         check_names_stay_text(browser)
+        check_unconnected_loops_are_drawn_apart(browser, report)
