@@ -137,6 +137,7 @@ std::vector<Fact> header_facts(const Analysis &analysis) {
                          ? count_text(profile.lost_calls, "line") + ", cut or garbled"
                          : count_text(profile.lost_calls, "call") + ", for lack of room"});
     std::vector<Gap> closed;
+    closed.reserve(analysis.graph.obstacles.size());
     for (const auto &[program, obstacle] : analysis.graph.obstacles)
         closed.push_back({program, reason_explanation(obstacle)});
     add_programs(facts, "Runs natively", closed);
