@@ -13,7 +13,7 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test suites bench bench-api bench-esca soak lint clean
+.PHONY: all demo test suites bench bench-api bench-esca soak fuzz lint clean
 .NOTPARALLEL:
 
 all:
@@ -61,6 +61,15 @@ soak:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
 	$(PYTHON) -m bench.soak $(ARGS)
+
+fuzz: override BUILD := $(BUILD)/fuzz
+fuzz:
+	@scripts/install-packages build fuzz
+	CC=clang-19 CXX=clang++-19 $(call configure,-DFERRY_FUZZ=ON -DCMAKE_BUILD_TYPE=Debug)
+	$(compile) --target fuzz-readers
+	mkdir -p $(BUILD)/corpus
+	$(BUILD)/tests/strace/fuzz/fuzz-readers -max_total_time=120 -timeout=10 \
+	  -artifact_prefix=$(BUILD)/ $(ARGS) $(BUILD)/corpus tests/strace/samples
 
 lint: $(BUILD)/venv/installed
 	@scripts/install-packages build demo bench test lint
