@@ -73,7 +73,8 @@ std::optional<uint64_t> take_duration(Text &text) {
 
 std::optional<Result> parse_result(Text text) {
     Result result;
-    if (!skip(text, "?") && !(result.value = take_integer(text)))
+    result.value = take_integer(text);
+    if (!result.value && !skip(text, "?"))
         return std::nullopt;
     if (text.empty())
         return result;

@@ -161,6 +161,8 @@ void Log::read_other(Text line) {
         }
     } else if (events == 0) {
         read_attachment(after(line, "Process "));
+    } else if (prefix == 0) {
+        run.graphs.profile().lost_calls += contains(line, "("); // garbled
     } else {
         read_buried_call(line);
     }

@@ -87,7 +87,7 @@ static void answer(int connection, const char *path) {
     char byte;
     struct stat status;
     CHECK(read(connection, &byte, 1) == 1);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = MUST(open(path, O_RDONLY | O_CLOEXEC));
     CHECK(fstat(file, &status) == 0);
     set_cork(connection, 1);
     CHECK(send(connection, "head", 4, MSG_NOSIGNAL) == 4);
@@ -100,16 +100,16 @@ static void answer(int connection, const char *path) {
 static int server(const char *path) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
-    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    int listener = MUST(socket(AF_INET, SOCK_STREAM, 0));
     CHECK(bind(listener, &address, size) == 0 && listen(listener, 1) == 0);
     CHECK(getsockname(listener, &address, &size) == 0);
     if (fork() == 0) {
-        int connection = accept(listener, NULL, NULL);
+        int connection = MUST(accept(listener, NULL, NULL));
         for (int i = 0; i < REQUESTS; i++)
             answer(connection, path);
         _exit(0);
     }
-    int client = socket(AF_INET, SOCK_STREAM, 0);
+    int client = MUST(socket(AF_INET, SOCK_STREAM, 0));
     CHECK(connect(client, &address, size) == 0);
     char reply[8];
     for (int i = 0; i < REQUESTS; i++)
