@@ -161,7 +161,7 @@ void Log::read_other(Text line) {
         }
     } else if (events == 0) {
         read_attachment(after(line, "Process "));
-    } else if (prefix == 0) {
+    } else if (line.starts_with("[pid")) {
         run.graphs.profile().lost_calls += contains(line, "("); // garbled
     } else {
         read_buried_call(line);

@@ -46,7 +46,7 @@ def test_saved_another_way(ferry, sample, change):
     [
         ('close(3) = 0\nread(4, "ab', {"close": 1}, 1),
         ('5  <... read resumed>"a", 1) = 1\n5  close(3) = 0\n', {"read": 1, "close": 1}, 0),
-        ("close(3) = 0\n[pid 7]\u00a0close(4) = 0\n", {"close": 1}, 1),
+        ("close(3) = 0\n[pid\u00a07]\u00a0close(4) = 0\n", {"close": 1}, 1),
         ("read(0,  <detached ...>\n", {"read": 1}, 0),
         ("5  pause( <unfinished ...>\n5  +++ killed by SIGKILL +++\n", {"pause": 1}, 0),
         ("read(0,  <unfinished ...>) = ?\n", {"read": 1}, 0),
