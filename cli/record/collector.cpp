@@ -1,20 +1,15 @@
 #include "record/collector.h"
 
-#include "base/failure.h"
-#include "base/strings.h"
 #include "control/host.h"
 #include "control/reasons.h"
 #include "profile/call_names.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <x86intrin.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
-#include <random>
 #include <thread>
 
 namespace ferry {
@@ -24,22 +19,6 @@ using namespace std::chrono_literals;
 
 template <typename Number> Number load(Number &place) {
     return std::atomic_ref(place).load();
-}
-
-// Memory is better than a disk, whose write-back would stall the program.
-std::filesystem::path make_folder() {
-    std::string folder = "/dev/shm/ferry-XXXXXX";
-    if (mkdtemp(folder.data()))
-        return folder;
-    folder = std::filesystem::temp_directory_path() / "ferry-XXXXXX";
-    if (!mkdtemp(folder.data()))
-        throw system_failure("cannot make a folder in /dev/shm or " + printable(folder));
-    return folder;
-}
-
-std::string secret_name() {
-    std::random_device random;
-    return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 Weight weight_of(const tally &counted, double ns_per_cycle) {
@@ -64,39 +43,11 @@ Weight weight_of(const tally &counted, double ns_per_cycle) {
 
 } // namespace
 
-Collector::Collector() : start_cycles(__rdtsc()), file(make_folder() / secret_name()) {
-    try {
-        create();
-    } catch (const Failure &) {
-        remove_file();
-        throw;
-    }
-}
-
-Collector::~Collector() {
-    munmap(shared, sizeof *shared);
-    remove_file();
-}
-
-void Collector::remove_file() const {
-    unlink(file.c_str());
-    rmdir(file.parent_path().c_str());
-}
-
-// A program may change its user before an exec, so the name is the file's only protection.
-void Collector::create() {
-    const Descriptor memory(open(file.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    const off_t ready = offsetof(recording, blocks) + RECORDING_READY_BLOCKS * sizeof(tally_block);
-    void *address = MAP_FAILED;
-    if (memory.valid() && fchmod(memory.get(), 0666) == 0 &&
-        chmod(file.parent_path().c_str(), 0711) == 0 &&
-        ftruncate(memory.get(), sizeof *shared) == 0 && fallocate(memory.get(), 0, 0, ready) == 0)
-        address =
-            mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0);
-    if (address == MAP_FAILED)
-        throw system_failure("cannot get memory for the profile in " +
-                             printable(file.parent_path().parent_path().native()));
-    shared = static_cast<recording *>(address);
+Collector::Collector()
+    : start_cycles(__rdtsc()),
+      memory(sizeof(recording),
+             offsetof(recording, blocks) + RECORDING_READY_BLOCKS * sizeof(tally_block)),
+      shared(static_cast<recording *>(memory.address())) {
     std::this_thread::sleep_until(start + 1ms);
     const double period = ns_per_cycle();
     shared->ns_per_cycle = static_cast<uint64_t>(period * 0x1p32);

@@ -1,9 +1,9 @@
-// Owns the memory that recorded processes write to, and turns what is in it into a profile.
+// Turns what the recorded processes write into a profile.
 #pragma once
 
-#include "base/descriptor.h"
 #include "control/recording.h"
 #include "profile/builder.h"
+#include "record/shared_memory.h"
 
 #include <chrono>
 #include <filesystem>
@@ -14,13 +14,9 @@ namespace ferry {
 class Collector {
   public:
     Collector();
-    Collector(const Collector &) = delete;
-    Collector &operator=(const Collector &) = delete;
-    ~Collector();
 
-    // Any user can open it, but only by this name.
     [[nodiscard]] const std::filesystem::path &path() const {
-        return file;
+        return memory.path();
     }
 
     // Takes in the threads that have ended, and frees their memory.
@@ -35,8 +31,6 @@ class Collector {
     using Clock = std::chrono::steady_clock;
     using BlocksByThread = std::map<uint64_t, std::vector<size_t>>;
 
-    void create();
-    void remove_file() const;
     [[nodiscard]] double ns_per_cycle() const;
     [[nodiscard]] std::string module_path(size_t module) const;
     [[nodiscard]] BlocksByThread owned_blocks() const;
@@ -46,8 +40,8 @@ class Collector {
 
     Clock::time_point start = Clock::now();
     uint64_t start_cycles;
-    std::filesystem::path file;
-    recording *shared = nullptr;
+    SharedMemory memory;
+    recording *shared;
     Builder ended;
     std::map<uint64_t, Clock::time_point> ending_since;
 };

@@ -249,7 +249,7 @@ static bool take_island_within(struct search *search, struct site *site) {
 enum verdict { NOT_A_SITE, SITE, UNSURE };
 
 static enum verdict examine(struct search *search, const uint8_t *candidate, size_t functions) {
-    struct function function = {search->code->start, search->code->start};
+    struct function function = {.start = search->code->start, .end = search->code->start};
     if (functions > 0)
         function = functions_get(&search->code->functions, functions - 1);
     bool inside = candidate < function.end;

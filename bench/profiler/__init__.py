@@ -1,0 +1,1 @@
+"""What `ferry profile` costs, and how well `ferry report` predicts."""
