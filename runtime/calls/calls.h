@@ -88,6 +88,12 @@ static inline bool call_blocks_for_input(const struct call *call, bool on_nonblo
            !(call_message_flags(call) & MSG_DONTWAIT);
 }
 
+/* Whether it could see descriptors that it does not name. A TCP socket carries none. */
+static inline bool call_reaches_far(struct call_facts facts, bool names_path, bool on_connection) {
+    return facts.effect == EFFECT_UNKNOWN || ((facts.traits & PATH) && names_path) ||
+           ((facts.traits & ANY_FD) && !on_connection);
+}
+
 static inline bool call_duplicates(const struct call *call) {
     return call->number == SYS_fcntl &&
            ((int)call->arg[1] == F_DUPFD || (int)call->arg[1] == F_DUPFD_CLOEXEC);

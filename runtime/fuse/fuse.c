@@ -77,11 +77,9 @@ static __attribute__((noinline)) long route_far_reaching(const struct call *call
 
 static long route_past_loans(const struct call *call) {
     struct call_facts facts = facts_of(call->number);
-    /* A TCP socket carries no descriptors. */
     bool on_connection = (facts.traits & FD(0)) && connection_of((int)call->arg[0]) &&
                          call->number != SYS_dup2 && call->number != SYS_dup3;
-    if (facts.effect == EFFECT_UNKNOWN || ((facts.traits & PATH) && !is_fstat(call)) ||
-        ((facts.traits & ANY_FD) && !on_connection))
+    if (call_reaches_far(facts, !is_fstat(call), on_connection))
         return route_far_reaching(call, facts);
     if (call->number == SYS_accept || call->number == SYS_accept4)
         return loans_make_way(call, route_and_make_room);

@@ -24,12 +24,21 @@ struct seen_file {
     bool nonblocking;
     bool corked;
     bool cork_dropped;
-    bool kept;     /* a kept file would stand behind it... */
-    bool has_view; /* ...with a mapping to read from */
     bool moved;
-    bool registered; /* in an epoll set, for these: */
+    bool has_view;
+    uint16_t lent_at; /* the term in which a kept file was lent for it, or 0 */
+    uint16_t path;    /* that file's */
+    bool registered;  /* in an epoll set, for these: */
     uint32_t events;
     uint32_t generation; /* a connection is holdable while this is one above the process's */
+};
+
+struct seen_path {
+    uint16_t lent_at;
+    bool has_descriptor : 1;
+    bool has_mapping : 1;
+    bool is_mapped : 1; /* by the program */
+    bool is_doubted : 1;
 };
 
 /* A process. A forked child starts with a new one, and a copy of the parent's descriptors. */
@@ -39,11 +48,15 @@ struct forecast {
     bool threaded;       /* the caller sets this too, from the second thread on */
     bool checks_by_call; /* ...and this, where a look-up costs a call to check for changes */
     bool serves;
-    bool has_spare;
+    int loans;
+    uint32_t recalls; /* each ends a term */
+    int spare;        /* one more than the number that a stand-in still holds, or 0 */
+    int holes;        /* free numbers below that */
     uint32_t generation;
     long busy_until;
     struct load load;
     struct sightings sightings;
+    struct seen_path paths[RECENT_PATHS];
 };
 
 struct forecast_thread {
@@ -56,6 +69,7 @@ struct forecast_thread {
     const struct seen_file *rewatched; /* its change of registration would be put off... */
     uint32_t events_before;            /* ...and the kernel would still have these */
     uint64_t mapping;                  /* the last one that would be kept */
+    uint16_t mapped_path;
 };
 
 /* A call that has returned. */

@@ -27,7 +27,9 @@ bool observe_start(void) {
 }
 
 void observe_forked(void) {
-    process_forecast.serves = process_forecast.threaded = process_forecast.has_spare = false;
+    process_forecast.serves = process_forecast.threaded = false;
+    process_forecast.spare = process_forecast.loans = 0;
+    process_forecast.recalls++;
     process_forecast.busy_until = 0;
 }
 
