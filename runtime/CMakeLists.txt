@@ -5,10 +5,10 @@ target_compile_options(ferry_freestanding INTERFACE $<$<COMPILE_LANGUAGE:C>:
 target_link_libraries(ferry_freestanding INTERFACE ferry_warnings)
 
 # What the runtime and the command share.
+file(GLOB rule_sources CONFIGURE_DEPENDS rules/*.c)
 add_library(ferry_control STATIC
   base/sys.c base/text.c control/cores.c control/host.c control/program.c control/settings.c
-  calls/calls.c rules/forecast.c rules/forecast_files.c rules/forecast_sockets.c
-  rules/wrappers.c)
+  calls/calls.c ${rule_sources})
 set_target_properties(ferry_control PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ferry_control PUBLIC . base/x86_64)
 target_compile_options(ferry_control PRIVATE -mgeneral-regs-only)

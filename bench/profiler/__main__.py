@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from bench.command_line import duration, matching_names, prepare_to_run, run_main
+from bench.command_line import connection_count, duration, matching_names, prepare_to_run, run_main
 from bench.content import temporary_site
 from bench.host import host_line
 from bench.markdown import markdown_table
@@ -16,7 +16,7 @@ from bench.workloads import BY_NAME
 
 FORECASTS = (
     "nginx-small,nginx-20k-log,nginx-zipf,nginx-close,nginx-tls,lighttpd-20k,apache-worker,"
-    "apache-worker-debian,apache-event,redis-get,asyncio"
+    "apache-worker-debian,apache-event,mariadb-point,redis-get,asyncio"
 )
 REQUESTS = 100_000
 
@@ -32,11 +32,14 @@ def overhead_table(names: Sequence[str], site: Path, scratch: Path, seconds: flo
     return markdown_table(["Added by", "ns a call", *names], rows)
 
 
-def forecast_table(names: Sequence[str], site: Path, scratch: Path) -> str:
+def forecast_table(names: Sequence[str], site: Path, scratch: Path, connections: int) -> str:
     rows = []
     for name in names:
-        each = forecast(BY_NAME[name], site, scratch, REQUESTS)
-        rows.append([name, *(f"{n:.2f}" for n in (each.calls, each.predicted, each.saved))])
+        workload = BY_NAME[name].with_connections(connections)
+        for threads in (False, True) if workload.is_threaded else (False,):
+            each = forecast(workload, site, scratch, REQUESTS, threads)
+            figures = (f"{n:.2f}" for n in (each.calls, each.predicted, each.saved))
+            rows.append([f"{name}, --threads" if threads else name, *figures])
     return markdown_table(["For a request", "Calls", "Predicted", "Saved"], rows)
 
 
@@ -47,6 +50,7 @@ def main() -> int:
     add("--overhead", default="nginx-small,nginx-20k-log", metavar="WORKLOAD,...")
     add("--forecast", default=FORECASTS, metavar="WORKLOAD,...")
     add("--seconds", type=duration, default=42, help="for each overhead (default 42)")
+    add("--connections", type=connection_count, default=50, help="for each forecast (default 50)")
     arguments = parser.parse_args()
     prepare_to_run()
     print(f"{host_line()}.\n")
@@ -54,7 +58,7 @@ def main() -> int:
         if arguments.overhead:
             print(overhead_table(arguments.overhead, site, Path(scratch), arguments.seconds), "\n")
         if arguments.forecast:
-            print(forecast_table(arguments.forecast, site, Path(scratch)))
+            print(forecast_table(arguments.forecast, site, Path(scratch), arguments.connections))
     return 0
 
 

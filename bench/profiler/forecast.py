@@ -27,15 +27,17 @@ def _serve(load: Load, requests: int) -> int:
     return served
 
 
-def forecast(workload: Workload, site: Path, scratch: Path, requests: int) -> Forecast:
+def forecast(
+    workload: Workload, site: Path, scratch: Path, requests: int, threads: bool
+) -> Forecast:
     with under(ferry_profile(scratch / "profile"), workload, site) as load:
         profiled = _serve(load, requests)
     totals = ferry_report(scratch / "profile")["totals"]
-    with under(ferry_run(), workload, site) as load:
+    with under(ferry_run(*(["--threads"] if threads else [])), workload, site) as load:
         accelerated = _serve(load, requests)
         counts = ferry_stat(load.server.pid)["totals"]
     return Forecast(
         calls=totals["calls"] / profiled,
-        predicted=totals["saved"] / profiled,
+        predicted=totals["saved_with_threads" if threads else "saved"] / profiled,
         saved=(counts["calls"] - counts["kernel_entries"]) / accelerated,
     )

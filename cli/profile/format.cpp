@@ -54,6 +54,8 @@ Json json_of(const std::pair<const Edge, Weight> &edge) {
             result[name] = weight.*member;
     if (weight.saved)
         result["saved"] = weight.saved;
+    if (weight.saved_with_threads != weight.saved)
+        result["saved_with_threads"] = weight.saved_with_threads;
     if (!weight.errors.empty())
         result["errors"] = weight.errors;
     return result;
@@ -140,6 +142,9 @@ Weight read_weight(const Parsed &object) {
     for (const auto &[name, member] : counts)
         weight.*member = number_in<uint64_t>(object, name);
     weight.saved = number_in<int64_t>(object, "saved");
+    weight.saved_with_threads = object.contains("saved_with_threads")
+                                    ? number_in<int64_t>(object, "saved_with_threads")
+                                    : weight.saved;
     if (object.contains("errors"))
         for (const auto &[name, count] : object["errors"].get_ref<const Parsed::object_t &>())
             weight.errors[name] = as_number<uint64_t>(count, name);

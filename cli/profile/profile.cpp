@@ -10,8 +10,9 @@ Weight &Weight::operator+=(const Weight &other) {
     waits += other.waits;
     wait_ns += other.wait_ns;
     bytes += other.bytes;
-    // Unsigned, because a damaged profile may overflow it.
-    saved = static_cast<int64_t>(static_cast<uint64_t>(saved) + static_cast<uint64_t>(other.saved));
+    // A damaged profile may overflow these.
+    __builtin_add_overflow(saved, other.saved, &saved);
+    __builtin_add_overflow(saved_with_threads, other.saved_with_threads, &saved_with_threads);
     borrows += other.borrows;
     same_descriptor += other.same_descriptor;
     for (const auto &[name, count] : other.errors)

@@ -47,7 +47,8 @@ struct Weight {
     uint64_t waits = 0;   // those that slept...
     uint64_t wait_ns = 0; // ...and their part of `ns`
     uint64_t bytes = 0;
-    int64_t saved = 0;    // kernel entries that `ferry run` would save
+    int64_t saved = 0; // kernel entries that `ferry run` would save
+    int64_t saved_with_threads = 0;
     uint64_t borrows = 0; // calls that --threads would take as a reason to borrow the thread
     uint64_t same_descriptor = 0;           // calls on the descriptor of the call before
     std::map<std::string, uint64_t> errors; // by name, such as EAGAIN

@@ -33,6 +33,7 @@ Weight weight_of(const tally &counted, double ns_per_cycle) {
                   .wait_ns = only_if(OUTCOME_WAITED, ns),
                   .bytes = counted.bytes,
                   .saved = counted.saved,
+                  .saved_with_threads = counted.saved_with_threads,
                   .borrows = only_if(OUTCOME_BORROWS, counted.calls),
                   .same_descriptor = only_if(OUTCOME_SAME_DESCRIPTOR, counted.calls),
                   .errors = {}};

@@ -83,7 +83,7 @@ Graph merge_threads(const Profile &profile) {
         for (const auto &[edge, recorded] : thread.edges) {
             Weight weight = recorded;
             if (obstacle != REASON_none)
-                weight.saved = 0;
+                weight.saved = weight.saved_with_threads = 0;
             if (!is_carried)
                 weight.borrows = 0;
             Link &link = links.try_emplace(edge, Link{edge, {}}).first->second;

@@ -18,6 +18,7 @@ Json with_weight(Json object, const Weight &weight) {
     object["errors"] = error_count(weight);
     object["errors_by_name"] = Json::object_t(weight.errors.begin(), weight.errors.end());
     object["saved"] = weight.saved;
+    object["saved_with_threads"] = weight.saved_with_threads;
     return object;
 }
 

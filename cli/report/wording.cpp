@@ -149,14 +149,17 @@ std::vector<Fact> header_facts(const Analysis &analysis) {
 
 std::string prediction_text(const Analysis &analysis) {
     const Weight &total = analysis.graph.total;
-    const char *beside = analysis.next.remedy == Remedy::threads
-                             ? " The gain of --threads is not in this figure."
-                             : "";
-    if (total.saved <= 0)
-        return fmt::format("Prediction: ferry run would save no calls.{}", beside);
-    return fmt::format("Prediction: ferry run would save about {} of {} ({}).{}",
-                       count_text(total.saved), count_text(total.calls, "call"),
-                       percent_text(total.saved, total.calls), beside);
+    const auto amount = [&total](int64_t saved) {
+        return saved <= 0
+                   ? "no calls"
+                   : fmt::format("about {} of {} ({})", count_text(saved),
+                                 count_text(total.calls, "call"), percent_text(saved, total.calls));
+    };
+    const std::string plain = fmt::format("Prediction: ferry run would save {}.", amount(total.saved));
+    return analysis.next.remedy == Remedy::threads && total.saved_with_threads > total.saved
+               ? fmt::format("{} With --threads it would save {}.", plain,
+                             amount(total.saved_with_threads))
+               : plain;
 }
 
 std::string next_step_text(const NextStep &next) {

@@ -65,6 +65,7 @@ void Graphs::add(Position &position, const Call &call) {
     weight.wait_ns += call.waited ? call.ns : 0;
     weight.bytes += call.bytes;
     weight.saved += call.outcome.saved;
+    weight.saved_with_threads += call.outcome.saved_with_threads;
     weight.borrows += call.outcome.borrows;
     weight.same_descriptor += call.same_descriptor;
     if (!call.error.empty() && (entries < most_entries || weight.errors.contains(call.error)))

@@ -44,6 +44,7 @@ struct tally {
     uint64_t cycles;
     uint64_t bytes;
     int64_t saved;
+    int64_t saved_with_threads;
 } __attribute__((aligned(64)));
 
 struct tally_block {

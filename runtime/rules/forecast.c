@@ -153,16 +153,6 @@ static void follow_descriptors(struct forecast *process, struct seen_file *subje
     }
 }
 
-static bool waits_for_work(const struct forecast_thread *thread, const struct seen_file *subject,
-                           const struct observation *seen, enum detail detail) {
-    if (facts_of(seen->number).effect == EFFECT_WAIT)
-        return true;
-    if (detail == DETAIL_wait)
-        return thread->has_served;
-    return is_connection(subject) &&
-           call_blocks_for_input(observed_call(seen), subject->nonblocking);
-}
-
 static enum detail detail_of(const struct observation *seen) {
     if (seen->number == SYS_futex) {
         int command = (int)seen->arg[1] & FUTEX_CMD_MASK;
@@ -184,11 +174,14 @@ struct verdict forecast_call(struct forecast *process, struct forecast_thread *t
     if (opens && seen->result >= 0)
         renew(process, seen->result, FILE_KIND_unknown);
     if (process->serves) {
-        verdict.saved = forecast_files(process, thread, subject, seen) +
-                        forecast_sockets(process, thread, subject, seen);
-        thread->has_served |= is_connection(subject);
+        int by_files = forecast_files(process, thread, subject, seen);
+        int by_sockets = forecast_sockets(process, thread, subject, seen);
+        verdict.saved = verdict.saved_with_threads = by_files + by_sockets;
         verdict.borrows =
-            process->threaded && waits_for_work(thread, subject, seen, verdict.detail);
+            process->threaded && forecast_borrows(process, thread, subject, seen, verdict.detail);
+        if (seen->now < process->carriers_until)
+            verdict.saved_with_threads =
+                by_sockets + forecast_carried(process, thread, subject, seen);
     }
     if (seen->result >= 0)
         follow_descriptors(process, subject, seen);

@@ -26,6 +26,7 @@ struct seen_file {
     bool cork_dropped;
     bool moved;
     bool has_view;
+    bool is_repeated; /* its path is */
     uint16_t lent_at; /* the term in which a kept file was lent for it, or 0 */
     uint16_t path;    /* that file's */
     bool registered;  /* in an epoll set, for these: */
@@ -55,6 +56,9 @@ struct forecast {
     uint32_t generation;
     long busy_until;
     struct load load;
+    long carriers_until;
+    struct load carrier_load;
+    const void *last_waiter;
     struct sightings sightings;
     struct seen_path paths[RECENT_PATHS];
 };
@@ -63,13 +67,15 @@ struct forecast_thread {
     struct history history;
     const struct seen_file *held; /* the connection whose output would be held */
     bool holds_bytes;
-    bool answered; /* the current call would end at a kept file */
+    bool answered;        /* the current call would end at a kept file */
+    bool repeated_lookup; /* it is a look-up of a path that would be kept */
     bool has_served;
     const struct seen_file *drained;
     const struct seen_file *rewatched; /* its change of registration would be put off... */
     uint32_t events_before;            /* ...and the kernel would still have these */
     uint64_t mapping;                  /* the last one that would be kept */
     uint16_t mapped_path;
+    long carried_mapping;
 };
 
 /* A call that has returned. */
@@ -85,7 +91,8 @@ struct observation {
 };
 
 struct verdict {
-    int saved;          /* kernel entries, which may be negative */
+    int saved; /* kernel entries, which may be negative */
+    int saved_with_threads;
     enum detail detail; /* of the call */
     bool borrows;       /* --threads would take it as a reason to run the thread on a carrier */
 };

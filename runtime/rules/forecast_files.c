@@ -78,12 +78,14 @@ static int look_up_saves(struct forecast *process, struct forecast_thread *threa
         *path = (struct seen_path){0};
     if (count < LOOKUPS_BEFORE_ENTRY || !forecast_is_busy(process, seen->now))
         return make_way(process);
+    thread->repeated_lookup = true;
     struct seen_file *file =
         seen->result < 0 || (flags & O_PATH) ? NULL : process->find(process, (int)seen->result);
     if (!file) {
         thread->answered = true;
         return (seen->result < 0) - check_cost(process);
     }
+    file->is_repeated = true;
     file->has_view = count > LOOKUPS_BEFORE_ENTRY + READS_BEFORE_VIEW;
     return open_saves(process, thread, file, path);
 }
@@ -140,7 +142,7 @@ int forecast_file_read(struct forecast *process, int fd) {
 int forecast_files(struct forecast *process, struct forecast_thread *thread,
                    struct seen_file *subject, const struct observation *seen) {
     struct call_facts facts = facts_of(seen->number);
-    thread->answered = false;
+    thread->answered = thread->repeated_lookup = false;
     if (is_lent(process, subject))
         return loan_saves(process, thread, subject, seen);
     if (seen->number == SYS_munmap && thread->mapping == (uint64_t)seen->arg[0] && thread->mapping)

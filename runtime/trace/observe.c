@@ -30,7 +30,7 @@ void observe_forked(void) {
     process_forecast.serves = process_forecast.threaded = false;
     process_forecast.spare = process_forecast.loans = 0;
     process_forecast.recalls++;
-    process_forecast.busy_until = 0;
+    process_forecast.busy_until = process_forecast.carriers_until = 0;
 }
 
 static enum file_kind ask_socket_kind(int fd) {

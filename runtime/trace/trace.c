@@ -139,7 +139,10 @@ static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct vis
     struct tally *tally = tallies_find(&tracer->tallies, tracer->last.node, node.word, outcome);
     tally->cycles += cycles;
     tally->bytes += result > 0 && moves_bytes(call->number) ? result : 0;
-    tally->saved += is_fit ? verdict.saved : 0;
+    if (LIKELY(is_fit)) {
+        tally->saved += verdict.saved;
+        tally->saved_with_threads += verdict.saved_with_threads;
+    }
     STORE(tally->calls, tally->calls + 1);
     tracer->last = (struct position){node.word, visit->fd};
     return tally;
