@@ -11,6 +11,7 @@ struct step {
     struct frame_rule rule;
     bool in_wrapper;
     bool in_loader;
+    uint32_t visits;
 };
 
 /* One thread's memory of those. */
@@ -31,16 +32,18 @@ unsigned sites_module(const char *path);
 
 union node_key sites_walk(struct steps *steps, const struct origin *origin, long number);
 
-/* Sets only the module and the address. */
+/* Sets only the module and the address. `visits` may be left as it is. */
 static ALWAYS_INLINE union node_key sites_find(struct steps *steps, const struct origin *origin,
-                                               long number) {
-    const struct step *step = map_find(&steps->map, origin->address);
+                                               long number, uint32_t *visits) {
+    struct step *step = map_find(&steps->map, origin->address);
     struct origin caller = *origin;
     if (LIKELY(step && step->in_wrapper && !step->in_loader &&
                steps->unloads == LOAD(sites_unloads) && frame_leave(&caller, step->rule, true))) {
         step = map_find(&steps->map, caller.address);
-        if (LIKELY(step && !step->in_wrapper))
+        if (LIKELY(step && !step->in_wrapper)) {
+            *visits = ++step->visits;
             return step->site;
+        }
     }
     return sites_walk(steps, origin, number);
 }

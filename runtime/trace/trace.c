@@ -8,6 +8,11 @@
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
 
+/* Reading the clock twice is most of what recording costs. So at a busy site, calls that cannot
+ * sleep are timed at random. */
+#define VISITS_BEFORE_SAMPLING 4096
+#define CALLS_PER_SAMPLE 8
+
 /* Where a thread is in its graph. */
 struct position {
     uint64_t node;
@@ -17,6 +22,8 @@ struct position {
 /* A thread's. The next thread gets it, with what it has learned of the program's code. */
 struct tracer {
     struct position last;
+    uint64_t dice;
+    long now; /* in nanoseconds, after the last call that was timed */
     struct steps steps;
     struct tallies tallies;
     struct forecast_thread forecast;
@@ -31,21 +38,27 @@ struct tracer {
 /* A call that is under way. */
 struct visit {
     union node_key node;
+    uint32_t visits; /* to its site */
     int fd;
     struct seen_file *subject;
     struct seen_file copy; /* the subject, where the table's entry will not do */
 };
 
 bool tracing;
+static uint64_t ns_per_cycle;
+static uint64_t shortest_wait;
 static struct tracer *tracers; /* never freed */
 static THREAD_LOCAL struct tracer *own_tracer;
 
 void trace_start(void) {
     tracing = area_attach(settings.recording) && observe_start();
-    if (tracing)
-        sites_start();
-    else
+    if (!tracing) {
         trace_note_gap(NULL, REASON_no_memory);
+        return;
+    }
+    ns_per_cycle = recording->ns_per_cycle;
+    shortest_wait = recording->shortest_wait;
+    sites_start();
 }
 
 void trace_note_gap(const char *program, enum reason reason) {
@@ -92,7 +105,8 @@ static __attribute__((noinline)) struct tracer *take_tracer(void) {
 
 static ALWAYS_INLINE void before(struct tracer *tracer, struct visit *visit,
                                  const struct call *call, const struct origin *origin) {
-    visit->node = sites_find(&tracer->steps, origin, call->number);
+    visit->visits = 0;
+    visit->node = sites_find(&tracer->steps, origin, call->number, &visit->visits);
     visit->fd = observe_subject(call);
     visit->subject = observe_file(visit->fd);
     if (LIKELY(visit->fd < 0 || (visit->subject && call->number != SYS_close)))
@@ -107,14 +121,14 @@ static ALWAYS_INLINE void before(struct tracer *tracer, struct visit *visit,
 }
 
 static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct visit *visit,
-                                         const struct call *call, long result, uint64_t start,
-                                         uint64_t cycles) {
+                                         const struct call *call, long result, uint64_t cycles,
+                                         bool waited) {
     const long *arg = call->arg;
     struct observation seen = {
         .number = call->number,
         .arg = {arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]},
         .result = result,
-        .now = (long)((unsigned __int128)start * recording->ns_per_cycle >> 32),
+        .now = tracer->now,
     };
     struct seen_file *subject = visit->subject;
     if (UNLIKELY(subject && !subject->kind && subject != &visit->copy))
@@ -134,7 +148,7 @@ static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct vis
     uint64_t outcome = (sys_failed(result) ? -result : 0) |
                        (subject && visit->fd == tracer->last.fd ? OUTCOME_SAME_DESCRIPTOR : 0) |
                        (verdict.borrows && is_fit ? OUTCOME_BORROWS : 0);
-    if (UNLIKELY(cycles >= recording->shortest_wait) && may_sleep(call->number, kind))
+    if (UNLIKELY(waited) && !(subject && subject->nonblocking) && may_sleep(call->number, kind))
         outcome |= OUTCOME_WAITED;
     struct tally *tally = tallies_find(&tracer->tallies, tracer->last.node, node.word, outcome);
     tally->cycles += cycles;
@@ -148,10 +162,23 @@ static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct vis
     return tally;
 }
 
-/* The counters of two cores may differ a little. */
-static ALWAYS_INLINE uint64_t cycles_since(uint64_t start) {
-    int64_t cycles = (int64_t)(arch_cycles() - start);
-    return LARGER(cycles, 0);
+static ALWAYS_INLINE uint64_t cycles_since(struct tracer *tracer, uint64_t start) {
+    uint64_t end = arch_cycles();
+    tracer->now = (long)((unsigned __int128)end * ns_per_cycle >> 32);
+    /* The counters of two cores may differ a little. */
+    return end > start ? end - start : 0;
+}
+
+/* How many calls this one's time stands for. */
+static ALWAYS_INLINE unsigned timing_weight(struct tracer *tracer, const struct visit *visit,
+                                            long number) {
+    const struct seen_file *subject = visit->subject;
+    if (visit->visits < VISITS_BEFORE_SAMPLING ||
+        (!(subject && subject->nonblocking) &&
+         may_sleep(number, subject ? subject->kind : FILE_KIND_none)))
+        return 1;
+    tracer->dice = hash_mix(tracer->dice, visit->visits);
+    return (tracer->dice >> 32) % CALLS_PER_SAMPLE ? 0 : CALLS_PER_SAMPLE;
 }
 
 long trace_pass(const struct call *call, uintptr_t address, uintptr_t stack, uintptr_t base) {
@@ -160,19 +187,21 @@ long trace_pass(const struct call *call, uintptr_t address, uintptr_t stack, uin
         return call_pass(call);
     struct visit visit;
     before(tracer, &visit, call, &(struct origin){address, stack, base, 0});
-    uint64_t start = arch_cycles();
+    unsigned weight = timing_weight(tracer, &visit, call->number);
+    uint64_t start = weight ? arch_cycles() : 0;
     long result = call_pass(call);
-    uint64_t cycles = cycles_since(start);
+    uint64_t cycles = weight ? cycles_since(tracer, start) : 0;
     if (LIKELY(result != CALL_RESTART))
-        after(tracer, &visit, call, result, start, cycles);
+        after(tracer, &visit, call, result, weight * cycles,
+              weight == 1 && cycles >= shortest_wait);
     return result;
 }
 
 static __attribute__((noinline)) struct tally *record(struct tracer *tracer,
                                                       const struct visit *visit,
                                                       const struct call *call, long result,
-                                                      uint64_t start, uint64_t cycles) {
-    return after(tracer, visit, call, result, start, cycles);
+                                                      uint64_t cycles) {
+    return after(tracer, visit, call, result, cycles, cycles >= shortest_wait);
 }
 
 long trace_through(const struct call *call, const struct origin *origin,
@@ -186,14 +215,14 @@ long trace_through(const struct call *call, const struct origin *origin,
     bool may_not_return = facts_of(call->number).traits & LEAVES;
     struct position position = tracer->last;
     uint64_t start = arch_cycles();
-    struct tally *advance = may_not_return ? record(tracer, &visit, call, 0, start, 0) : NULL;
+    struct tally *advance = may_not_return ? record(tracer, &visit, call, 0, 0) : NULL;
     if (advance && !observes_for_child) {
         tracer->cloning = advance;
         tracer->at_clone = tracer->last;
         tracer->clone_start = start;
     }
     long result = make(call);
-    uint64_t cycles = cycles_since(start);
+    uint64_t cycles = cycles_since(tracer, start);
     if (advance && !sys_failed(result))
         return result;
     bool is_exec = call->number == SYS_execve || call->number == SYS_execveat;
@@ -206,7 +235,7 @@ long trace_through(const struct call *call, const struct origin *origin,
         advance->calls--;
     tracer->last = position;
     if (result != CALL_RESTART)
-        record(tracer, &visit, call, result, start, cycles);
+        record(tracer, &visit, call, result, cycles);
     return result;
 }
 
@@ -236,7 +265,7 @@ void trace_cloned(long result, bool shares_memory) {
     if (result != 0) {
         /* A vfork lasts until the child's exec, which is no cost of the call. */
         if (tracer->cloning && !shares_memory)
-            tracer->cloning->cycles += cycles_since(tracer->clone_start);
+            tracer->cloning->cycles += cycles_since(tracer, tracer->clone_start);
         tracer->last = tracer->at_clone;
     } else if (shares_memory) {
         tracer->last = (struct position){0, -1};
