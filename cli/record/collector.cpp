@@ -108,15 +108,19 @@ void Collector::add_thread(Builder &builder, const std::vector<size_t> &blocks) 
 }
 
 bool Collector::take_if_ended(uint64_t thread, const std::vector<size_t> &blocks) {
-    const uint64_t base = thread * OWNER_STATES;
-    return std::ranges::any_of(blocks, [&](size_t block) {
+    for (const size_t block : blocks) {
         const std::atomic_ref owner(shared->owners[block]);
-        if (owner == base + OWNER_ENDS_SOON)
-            return Clock::now() - ending_since.try_emplace(thread, Clock::now()).first->second > 1s;
-        // A failed exec takes this state back.
-        uint64_t expected = base + OWNER_ENDED;
-        return owner == expected && owner.compare_exchange_strong(expected, base + OWNER_GATHERED);
-    });
+        uint64_t found = owner;
+        const uint64_t state = found - thread * OWNER_STATES;
+        if (state != OWNER_ENDED && state != OWNER_ENDS_SOON)
+            continue;
+        const auto since = ending_since.try_emplace(thread, Clock::now()).first->second;
+        // A failed exec takes its state back.
+        return (state == OWNER_ENDED || Clock::now() - since > 1s) &&
+               owner.compare_exchange_strong(found, found - state + OWNER_GATHERED);
+    }
+    ending_since.erase(thread);
+    return false;
 }
 
 void Collector::gather() {

@@ -94,6 +94,11 @@ static inline bool call_reaches_far(struct call_facts facts, bool names_path, bo
            ((facts.traits & ANY_FD) && !on_connection);
 }
 
+static inline bool call_takes_lock(const struct call *call) {
+    return call->number == SYS_fcntl &&
+           ((int)call->arg[1] == F_SETLK || (int)call->arg[1] == F_SETLKW);
+}
+
 static inline bool call_duplicates(const struct call *call) {
     return call->number == SYS_fcntl &&
            ((int)call->arg[1] == F_DUPFD || (int)call->arg[1] == F_DUPFD_CLOEXEC);

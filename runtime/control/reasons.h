@@ -21,6 +21,7 @@
     X(private_descriptors, "its threads and processes share descriptors in an unusual way") \
     X(profiled, "`ferry profile` is recording it")                                          \
     X(out_of_reach, "it could not read Ferry's library")                                    \
+    X(forks_in_vfork, "a child of its vfork has forked")                                    \
     X(no_memory, "there was no memory for Ferry")
 
 enum reason {

@@ -59,7 +59,7 @@ struct tally_block {
 enum owner_state {
     OWNER_RUNS,
     OWNER_ENDED,
-    OWNER_ENDS_SOON, /* another thread is ending the process */
+    OWNER_ENDS_SOON, /* it is in exec, or another thread is ending the process */
     OWNER_GATHERED,
     OWNER_STATES
 };

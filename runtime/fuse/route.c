@@ -100,11 +100,11 @@ static long change_directory(const struct call *call) {
     return result;
 }
 
-static void before_file_command(int command) {
-    bool locks = command == F_SETLK || command == F_SETLKW;
+static void before_file_command(const struct call *call) {
+    bool locks = call_takes_lock(call);
     if (locks)
         STORE(process_takes_locks, true);
-    if (locks || command == F_SETLEASE)
+    if (locks || (int)call->arg[1] == F_SETLEASE)
         files_refuse_opens(locks);
 }
 
@@ -165,7 +165,7 @@ static long route_outside(const struct call *call, struct connection *connection
             descriptor_forget(fd);
         break;
     case SYS_fcntl:
-        before_file_command((int)call->arg[1]);
+        before_file_command(call);
         if (!connection && call_duplicates(call))
             connection_disown(fd);
         break;

@@ -40,6 +40,8 @@ static enum reason reason_to_retire(const struct call *call) {
                    ? REASON_sandboxed
                    : REASON_none;
     case SYS_prctl:
+        if (first == PR_SET_TSC && tracing)
+            return REASON_sandboxed;
         if (first == PR_SET_MDWE)
             return REASON_write_execute_denied;
         return first == PR_SET_SECCOMP || first == PR_SET_SYSCALL_USER_DISPATCH ? REASON_sandboxed
@@ -73,6 +75,7 @@ static bool may_stay_under(const struct call *call) {
         return false;
     /* The trial's child gets copies of the sockets, so first nothing may be held. */
     fuse_stop(REASON_sandboxed);
+    STORE(process_added_filter, true);
     return host_filter_would_allow_ferry((const void *)call->arg[2]);
 }
 
@@ -107,8 +110,15 @@ static long pass(const struct call *call) {
 
 static long dispatch_vforked(struct gate_frame *frame) {
     const struct call *call = &frame->call;
-    if (thread_mode == THREAD_VFORKED && reason_to_retire(call) == REASON_sandboxed)
+    if (thread_mode != THREAD_VFORKED_SANDBOXED && reason_to_retire(call) == REASON_sandboxed) {
+        trace_note_gap(NULL, REASON_sandboxed);
         thread_mode = THREAD_VFORKED_SANDBOXED;
+    }
+    /* A child of this one would record into its grandparent's tallies. */
+    if (thread_mode == THREAD_VFORKED && is_clone(call->number)) {
+        trace_note_gap(NULL, REASON_forks_in_vfork);
+        thread_mode = THREAD_VFORKED_UNRECORDED;
+    }
     if (thread_mode == THREAD_VFORKED_SANDBOXED || is_clone(call->number))
         return gate_leave_to_kernel(frame);
     if (settings.threads && call->number == SYS_futex)
@@ -171,9 +181,11 @@ static __attribute__((noinline)) long trace_slowly(const struct call *call,
     return trace_through(call, &origin, make);
 }
 
-/* Nothing is held or kept while a process is recorded, so fuse need only hide Ferry's log. */
+/* Nothing is held or kept while a process is recorded, so fuse need only hide Ferry's log and
+ * hear of locks. */
 static ALWAYS_INLINE long dispatch_traced(const struct call *call) {
-    if ((facts_of(call->number).traits & (GATE | LEAVES)) || LOAD(own_descriptors))
+    if ((facts_of(call->number).traits & (GATE | LEAVES)) || LOAD(own_descriptors) ||
+        call_takes_lock(call))
         return trace_slowly(call, dispatch_ordinary);
     struct origin origin = gate_origin((const struct gate_frame *)call);
     return trace_pass(call, origin.address, origin.stack, origin.base);

@@ -34,8 +34,8 @@ void gate_retire(enum reason reason) {
     if (!gate_retired) {
 
         STORE(ferry_preload_is_active, false);
+        trace_stop(reason);
         fuse_stop(reason);
-        trace_note_gap(NULL, reason);
         segments_end(false);
         log_close();
         if (LOAD(stray_interrupts))

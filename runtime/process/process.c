@@ -14,6 +14,7 @@ struct control control = {
 };
 struct settings settings;
 bool process_has_filter;
+bool process_added_filter;
 size_t process_rank = FAMILY_SLOTS;
 bool process_is_unfit;
 bool process_takes_locks;

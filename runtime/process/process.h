@@ -9,6 +9,7 @@
 extern struct control control;
 extern struct settings settings;
 extern bool process_has_filter; /* it started under seccomp */
+extern bool process_added_filter;
 
 /* Ferry would not accelerate it, even if it were not being profiled. */
 extern bool process_is_unfit;

@@ -3,17 +3,23 @@
 #include "base/hash.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "process/process.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define MOST_PROBES 64
+#define CRAMPED_BELOW (4UL << 30)
+#define FEW_BLOCKS 256
 
 struct recording *recording;
 static int usable_blocks;
 
-static long map(long fd, size_t size) {
-    return SYS(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+bool area_is_cramped(void) {
+    struct rlimit limit = {0};
+    SYS(prlimit64, 0, RLIMIT_AS, NULL, &limit);
+    return limit.rlim_cur < CRAMPED_BELOW;
 }
 
 bool area_attach(const char *path) {
@@ -21,15 +27,12 @@ bool area_attach(const char *path) {
     if (fd < 0)
         return false;
     uint64_t magic = 0;
-    long address = -EINVAL;
-    if (SYS(pread64, fd, &magic, sizeof magic, 0) == sizeof magic && magic == RECORDING_MAGIC) {
-        /* The address space may be limited. */
-        for (int blocks = RECORDING_BLOCKS; blocks && sys_failed(address); blocks /= 16) {
-            address =
-                map(fd, offsetof(struct recording, blocks) + blocks * sizeof(struct tally_block));
-            usable_blocks = blocks;
-        }
-    }
+    usable_blocks = area_is_cramped() ? FEW_BLOCKS : RECORDING_BLOCKS;
+    size_t size = offsetof(struct recording, blocks) + usable_blocks * sizeof(struct tally_block);
+    bool is_ours =
+        SYS(pread64, fd, &magic, sizeof magic, 0) == sizeof magic && magic == RECORDING_MAGIC;
+    long address =
+        is_ours ? SYS(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : -EINVAL;
     SYS(close, fd);
     if (!sys_failed(address))
         recording = (struct recording *)address;
@@ -66,10 +69,13 @@ unsigned area_module(const char *path, uint64_t stamp) {
     return 0;
 }
 
-/* A store into a full file system would be a SIGBUS. */
+/* A store into a full file system would be a SIGBUS. A filter might kill for asking. */
 static bool has_memory(int block) {
-    return block < RECORDING_READY_BLOCKS || !SYS(madvise, &recording->blocks[block],
-                                                  sizeof(struct tally_block), MADV_POPULATE_WRITE);
+    if (block < RECORDING_READY_BLOCKS)
+        return true;
+    return !LOAD(process_has_filter) && !LOAD(process_added_filter) &&
+           !SYS(madvise, &recording->blocks[block], sizeof(struct tally_block),
+                MADV_POPULATE_WRITE);
 }
 
 int area_claim_block(uint64_t owner) {

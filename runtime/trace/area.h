@@ -5,7 +5,10 @@
 
 extern struct recording *recording;
 
-/* Makes only calls that the loader has made too. False if the profiler has gone. */
+/* Whether the address space is so limited that the recorder must make do with little. */
+bool area_is_cramped(void);
+
+/* False if the profiler has gone. */
 bool area_attach(const char *path);
 
 /* The number of the module with this path, or 0 if there is no room. */

@@ -7,6 +7,7 @@
 #include <linux/close_range.h>
 #include <sys/stat.h>
 
+unsigned followed_descriptors;
 struct forecast process_forecast;
 struct seen_file *seen_files;
 THREAD_LOCAL bool observes_for_child;
@@ -22,7 +23,8 @@ static struct seen_file *find(struct forecast *process, int fd) {
 bool observe_start(void) {
     process_forecast.find = find;
     process_forecast.checks_by_call = process_has_filter || recording->has_no_ring;
-    seen_files = pages_map(FOLLOWED_DESCRIPTORS * sizeof *seen_files);
+    followed_descriptors = area_is_cramped() ? 1 << 12 : 1 << 18;
+    seen_files = pages_map(followed_descriptors * sizeof *seen_files);
     return seen_files;
 }
 

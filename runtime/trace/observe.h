@@ -5,8 +5,7 @@
 #include "fuse/files/lookup.h"
 #include "rules/forecast.h"
 
-#define FOLLOWED_DESCRIPTORS (1 << 18)
-
+extern unsigned followed_descriptors;
 extern struct forecast process_forecast;
 extern struct seen_file *seen_files;
 
@@ -17,7 +16,7 @@ bool observe_start(void);
 void observe_forked(void);
 
 static inline struct seen_file *observe_file(int fd) {
-    return (unsigned)fd < FOLLOWED_DESCRIPTORS && !observes_for_child ? &seen_files[fd] : NULL;
+    return (unsigned)fd < followed_descriptors && !observes_for_child ? &seen_files[fd] : NULL;
 }
 
 /* The descriptor that the call is about, or a negative number. */

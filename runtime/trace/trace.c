@@ -45,6 +45,7 @@ struct visit {
 };
 
 bool tracing;
+static bool stopped;
 static uint64_t ns_per_cycle;
 static uint64_t shortest_wait;
 static struct tracer *tracers; /* never freed */
@@ -61,9 +62,16 @@ void trace_start(void) {
     sites_start();
 }
 
+void trace_stop(enum reason reason) {
+    STORE(stopped, true);
+    trace_note_gap(NULL, reason);
+}
+
 void trace_note_gap(const char *program, enum reason reason) {
     _Static_assert(REASON_COUNT <= 32, "each has a bit");
-    if (!settings.recording || !(recording || area_attach(settings.recording)))
+    /* Such a filter may kill for the open. */
+    if (!settings.recording || (reason == REASON_inherited_filter && !recording) ||
+        !(recording || area_attach(settings.recording)))
         return;
     unsigned module = program   ? area_module(program, 0)
                       : tracing ? program_module
@@ -181,7 +189,8 @@ static ALWAYS_INLINE unsigned timing_weight(struct tracer *tracer, const struct 
     return (tracer->dice >> 32) % CALLS_PER_SAMPLE ? 0 : CALLS_PER_SAMPLE;
 }
 
-long trace_pass(const struct call *call, uintptr_t address, uintptr_t stack, uintptr_t base) {
+RETURNS_BY_JUMP long trace_pass(const struct call *call, uintptr_t address, uintptr_t stack,
+                                uintptr_t base) {
     struct tracer *tracer = LIKELY(own_tracer) ? own_tracer : take_tracer();
     if (UNLIKELY(!tracer))
         return call_pass(call);
@@ -190,10 +199,10 @@ long trace_pass(const struct call *call, uintptr_t address, uintptr_t stack, uin
     unsigned weight = timing_weight(tracer, &visit, call->number);
     uint64_t start = weight ? arch_cycles() : 0;
     long result = call_pass(call);
+    if (UNLIKELY(result == CALL_RESTART || LOAD(stopped)))
+        return result;
     uint64_t cycles = weight ? cycles_since(tracer, start) : 0;
-    if (LIKELY(result != CALL_RESTART))
-        after(tracer, &visit, call, result, weight * cycles,
-              weight == 1 && cycles >= shortest_wait);
+    after(tracer, &visit, call, result, weight * cycles, weight == 1 && cycles >= shortest_wait);
     return result;
 }
 
@@ -222,12 +231,12 @@ long trace_through(const struct call *call, const struct origin *origin,
         tracer->clone_start = start;
     }
     long result = make(call);
-    uint64_t cycles = cycles_since(tracer, start);
-    if (advance && !sys_failed(result))
+    if ((advance && !sys_failed(result)) || LOAD(stopped))
         return result;
+    uint64_t cycles = cycles_since(tracer, start);
     bool is_exec = call->number == SYS_execve || call->number == SYS_execveat;
     if (is_exec && !observes_for_child &&
-        !tallies_change_state(&tracer->tallies, OWNER_ENDED, OWNER_RUNS)) {
+        !tallies_change_state(&tracer->tallies, OWNER_ENDS_SOON, OWNER_RUNS)) {
         begin_graph(tracer);
         return result;
     }
@@ -241,11 +250,12 @@ long trace_through(const struct call *call, const struct origin *origin,
 
 void trace_exec_begins(void) {
     if (own_tracer)
-        tallies_change_state(&own_tracer->tallies, OWNER_RUNS, OWNER_ENDED);
+        tallies_change_state(&own_tracer->tallies, OWNER_RUNS, OWNER_ENDS_SOON);
 }
 
 void trace_thread_ends(bool with_process) {
-    trace_exec_begins();
+    if (own_tracer)
+        tallies_change_state(&own_tracer->tallies, OWNER_RUNS, OWNER_ENDED);
     for (struct tracer *other = LOAD(tracers); other && with_process; other = other->next)
         tallies_change_state(&other->tallies, OWNER_RUNS, OWNER_ENDS_SOON);
     if (own_tracer && !with_process)
@@ -266,6 +276,11 @@ void trace_cloned(long result, bool shares_memory) {
         /* A vfork lasts until the child's exec, which is no cost of the call. */
         if (tracer->cloning && !shares_memory)
             tracer->cloning->cycles += cycles_since(tracer, tracer->clone_start);
+        if (tracer->cloning && result < 0) {
+            struct tally *assumed = tracer->cloning;
+            assumed->calls--;
+            tallies_find(&tracer->tallies, assumed->from, assumed->to, -result)->calls++;
+        }
         tracer->last = tracer->at_clone;
     } else if (shares_memory) {
         tracer->last = (struct position){0, -1};

@@ -9,6 +9,9 @@ extern bool tracing;
 /* Nothing is recorded if the profiler has gone. */
 void trace_start(void);
 
+/* When Ferry leaves the process. A call that is under way then adds none of its own. */
+void trace_stop(enum reason reason);
+
 /* Tells the profiler why it misses a program: one that is about to be run, or with NULL this one.
  */
 void trace_note_gap(const char *program, enum reason reason);

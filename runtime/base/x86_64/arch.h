@@ -16,6 +16,9 @@
  * through costs a misprediction. Hot paths reach their call by inlining and tail calls. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+/* The other way round that: the predictor of indirect jumps survives. */
+#define RETURNS_BY_JUMP __attribute__((function_return("thunk-extern")))
+
 static ALWAYS_INLINE long arch_syscall(long number, long a0, long a1, long a2, long a3, long a4,
                                        long a5) {
     register long r10 __asm__("r10") = a3;

@@ -91,4 +91,12 @@ FUNCTION(arch_start_thread)
     syscall
 END(arch_start_thread)
 
+/* The compiler's name for what ends a function with RETURNS_BY_JUMP. */
+FUNCTION(__x86_return_thunk)
+    pop %rcx
+    .cfi_def_cfa_offset 0
+    .cfi_register %rip, %rcx
+    jmp *%rcx
+END(__x86_return_thunk)
+
     .section .note.GNU-stack, "", @progbits

@@ -42,8 +42,9 @@ enum thread_mode {
     THREAD_NEW,
     THREAD_BACK_FROM_CLONE = BACK_FROM_CLONE, /* set by entry.S */
     THREAD_ORDINARY,
-    THREAD_VFORKED,           /* a child that runs in its parent's memory, and may change nothing */
-    THREAD_VFORKED_SANDBOXED, /* ...and may add no call either */
+    THREAD_VFORKED, /* a child that runs in its parent's memory, and may change nothing */
+    THREAD_VFORKED_UNRECORDED, /* ...not even a profile */
+    THREAD_VFORKED_SANDBOXED,  /* ...and may add no call either */
 };
 extern THREAD_LOCAL uint8_t thread_mode;
 
