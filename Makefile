@@ -13,7 +13,7 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test suites bench bench-api bench-esca soak fuzz lint clean
+.PHONY: all demo test suites bench bench-api bench-esca bench-profiler soak fuzz lint clean
 .NOTPARALLEL:
 
 all:
@@ -55,6 +55,12 @@ bench-esca:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload ferry-esca bench-programs
 	$(PYTHON) -m bench.esca $(ARGS)
+
+bench-profiler:
+	@scripts/install-packages build demo bench test
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload bench-programs
+	$(PYTHON) -m bench.profiler $(ARGS)
 
 soak:
 	@scripts/install-packages build demo bench

@@ -28,6 +28,12 @@ target_include_directories(ferry-preload PRIVATE
   . base/x86_64 threads/x86_64 trace/x86_64 gate/x86_64 ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(ferry-preload PRIVATE $<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only>)
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -msse2)
+# A recorded call runs through all of these, with cold caches. As one unit they take fewer lines.
+file(GLOB recorder_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  rules/forecast*.c trace/observe.c trace/trace.c)
+set_source_files_properties(${recorder_sources} PROPERTIES COMPILE_OPTIONS
+  "-flto;-ffat-lto-objects")
+target_link_options(ferry-preload PRIVATE -flto -flto-partition=one)
 target_link_libraries(ferry-preload PRIVATE ferry_freestanding Zydis::Zydis ${URING_ARCHIVE})
 target_link_options(ferry-preload PRIVATE
   LINKER:-z,start-stop-visibility=hidden,-z,initfirst,-z,now,-z,nodelete,-z,defs,--exclude-libs,ALL)

@@ -19,7 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto between_gatherings = 50ms;
+constexpr auto between_gatherings = 200ms;
 constexpr auto between_drafts = 5s;
 
 uint64_t total_calls(const Profile &profile) {

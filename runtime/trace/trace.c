@@ -11,7 +11,7 @@
 /* Reading the clock twice is most of what recording costs. So at a busy site, calls that cannot
  * sleep are timed at random. */
 #define VISITS_BEFORE_SAMPLING 4096
-#define CALLS_PER_SAMPLE 8
+#define CALLS_PER_SAMPLE 16
 
 /* Where a thread is in its graph. */
 struct position {
@@ -189,8 +189,8 @@ static ALWAYS_INLINE unsigned timing_weight(struct tracer *tracer, const struct 
     return (tracer->dice >> 32) % CALLS_PER_SAMPLE ? 0 : CALLS_PER_SAMPLE;
 }
 
-RETURNS_BY_JUMP long trace_pass(const struct call *call, uintptr_t address, uintptr_t stack,
-                                uintptr_t base) {
+RETURNS_BY_JUMP __attribute__((flatten)) long trace_pass(const struct call *call, uintptr_t address,
+                                                         uintptr_t stack, uintptr_t base) {
     struct tracer *tracer = LIKELY(own_tracer) ? own_tracer : take_tracer();
     if (UNLIKELY(!tracer))
         return call_pass(call);
