@@ -21,6 +21,17 @@ template <typename Number> Number load(Number &place) {
     return std::atomic_ref(place).load();
 }
 
+bool is_node(uint64_t key) {
+    const auto part = node_key{key}.part;
+    return part.present && part.kind < FILE_KIND_COUNT && part.detail < DETAIL_COUNT;
+}
+
+// Stray bytes would add two nodes to the profile for each tally that they cover.
+bool is_plausible(const tally &counted) {
+    return is_node(counted.to) && (!counted.from || is_node(counted.from)) &&
+           counted.outcome <= UINT32_MAX;
+}
+
 Weight weight_of(const tally &counted, double ns_per_cycle) {
     const auto only_if = [&counted](uint64_t flag, uint64_t amount) {
         return counted.outcome & flag ? amount : 0;
@@ -72,7 +83,9 @@ std::string Collector::module_path(size_t module) const {
 
 Collector::BlocksByThread Collector::owned_blocks() const {
     BlocksByThread threads;
-    for (size_t block = 0; block < RECORDING_BLOCKS; block++)
+    const size_t blocks =
+        (memory.backed_bytes() - offsetof(recording, blocks)) / sizeof(tally_block);
+    for (size_t block = 0; block < blocks; block++)
         if (const uint64_t owner = load(shared->owners[block]))
             threads[owner / OWNER_STATES].push_back(block);
     return threads;
@@ -85,8 +98,8 @@ size_t Collector::node_of(Builder &builder, uint64_t key) const {
         .call = call_name(part.number),
         .site =
             module.empty() ? std::nullopt : std::optional(builder.site({module, part.address, {}})),
-        .kind = part.kind < FILE_KIND_COUNT ? static_cast<file_kind>(part.kind) : FILE_KIND_unknown,
-        .detail = part.detail < DETAIL_COUNT ? static_cast<enum detail>(part.detail) : DETAIL_none,
+        .kind = static_cast<file_kind>(part.kind),
+        .detail = static_cast<enum detail>(part.detail),
     });
 }
 
@@ -99,6 +112,8 @@ void Collector::add_thread(Builder &builder, const std::vector<size_t> &blocks) 
             if (!load(live.calls))
                 continue;
             const tally counted = live;
+            if (!is_plausible(counted))
+                continue;
             const Edge edge{counted.from ? std::optional(node_of(builder, counted.from))
                                          : std::nullopt,
                             node_of(builder, counted.to)};
@@ -143,17 +158,25 @@ void Collector::gather() {
     }
 }
 
-Profile Collector::snapshot() const {
-    Builder all = ended;
-    for (const auto &[thread, blocks] : owned_blocks())
-        add_thread(all, blocks);
+void Collector::add_losses(Builder &builder) const {
+    if (load(shared->magic) != RECORDING_MAGIC) {
+        builder.add_gap({"a process", "it overwrote the profiler's memory"});
+        return;
+    }
     for (size_t module = 0; module < RECORDING_MODULES; module++) {
         const uint32_t reasons = load(shared->modules[module].reasons);
         for (int i = 1; reasons && i < REASON_COUNT; i++)
             if (reasons >> i & 1)
-                all.add_gap({module_path(module), reason_explanation(static_cast<reason>(i))});
+                builder.add_gap({module_path(module), reason_explanation(static_cast<reason>(i))});
     }
-    all.profile.lost_calls = load(shared->lost_calls);
+    builder.profile.lost_calls = load(shared->lost_calls);
+}
+
+Profile Collector::snapshot() const {
+    Builder all = ended;
+    for (const auto &[thread, blocks] : owned_blocks())
+        add_thread(all, blocks);
+    add_losses(all);
     all.profile.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     return std::move(all.profile);
 }

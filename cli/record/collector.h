@@ -37,6 +37,7 @@ class Collector {
     bool take_if_ended(uint64_t thread, const std::vector<size_t> &blocks);
     size_t node_of(Builder &builder, uint64_t key) const;
     void add_thread(Builder &builder, const std::vector<size_t> &blocks) const;
+    void add_losses(Builder &builder) const;
 
     Clock::time_point start = Clock::now();
     uint64_t start_cycles;

@@ -1,18 +1,15 @@
 #include "record/record.h"
 
 #include "base/failure.h"
-#include "base/output.h"
 #include "base/shell.h"
-#include "base/strings.h"
-#include "profile/format.h"
 #include "record/collector.h"
+#include "record/destination.h"
 #include "record/symbols.h"
 #include "record/watched.h"
 #include "run/launch.h"
 #include "run/preload.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace ferry {
 namespace {
@@ -34,18 +31,10 @@ class Recording {
   public:
     Recording(Command recorded, std::string path)
         : command(std::move(recorded)), output(std::move(path)),
-          obstacle(command_obstacle(command)) {
+          obstacle(command_obstacle(command)), destination(output) {
         preload_library();
-        // A device or a pipe can take only the finished profile.
-        std::error_code unknown_status;
-        const auto status = std::filesystem::status(output, unknown_status);
-        takes_drafts = !std::filesystem::exists(status) || std::filesystem::is_regular_file(status);
-        if (std::filesystem::is_directory(status))
-            throw Failure("cannot write " + printable(output) + ": it is a folder");
         if (takes_drafts)
-            replace_file(output, profile_text(snapshot()));
-        else if (access(output.c_str(), W_OK) != 0)
-            throw system_failure("cannot write " + printable(output));
+            destination.write(snapshot());
     }
 
     Watched run() {
@@ -76,7 +65,7 @@ class Recording {
     void write_draft() {
         try {
             if (takes_drafts)
-                replace_file(output, profile_text(snapshot()));
+                destination.write(snapshot());
         } catch (const Failure &failure) {
             report(failure);
             takes_drafts = false;
@@ -87,7 +76,7 @@ class Recording {
         Profile profile = snapshot();
         profile.ending = ending;
         add_symbols(profile, collector.changed_modules());
-        replace_file(output, profile_text(profile));
+        destination.write(profile);
         complain(fmt::format("recorded {} calls; see them with `ferry report {}`",
                              fmt::group_digits(total_calls(profile)),
                              shell_word(output.starts_with('-') ? "./" + output : output)));
@@ -96,7 +85,8 @@ class Recording {
     Command command;
     std::string output;
     reason obstacle;
-    bool takes_drafts = false;
+    Destination destination;
+    bool takes_drafts = destination.takes_drafts();
     Collector collector;
 };
 

@@ -55,9 +55,10 @@ std::string secret_name() {
 
 } // namespace
 
-SharedMemory::SharedMemory(size_t bytes, size_t ready)
-    : file(make_folder() / secret_name()), folder(open_folder(file.parent_path())), size(bytes) {
-    const Descriptor memory(open(file.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+SharedMemory::SharedMemory(size_t bytes, size_t ready_bytes)
+    : file(make_folder() / secret_name()), folder(open_folder(file.parent_path())),
+      memory(open(file.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)), size(bytes),
+      ready(ready_bytes) {
     if (memory.valid() && flock(folder.get(), LOCK_EX) == 0 && fchmod(memory.get(), 0666) == 0 &&
         fchmod(folder.get(), mode_in_use) == 0 &&
         ftruncate(memory.get(), static_cast<off_t>(size)) == 0 &&
@@ -75,6 +76,11 @@ SharedMemory::SharedMemory(size_t bytes, size_t ready)
 SharedMemory::~SharedMemory() {
     munmap(mapping, size);
     remove_file();
+}
+
+size_t SharedMemory::backed_bytes() const {
+    const off_t hole = lseek(memory.get(), static_cast<off_t>(ready), SEEK_HOLE);
+    return hole < 0 ? size : std::min<size_t>(hole, size);
 }
 
 void SharedMemory::remove_file() const {

@@ -9,8 +9,8 @@ namespace ferry {
 
 class SharedMemory {
   public:
-    // Only the first `ready` bytes are certain to have memory behind them.
-    SharedMemory(size_t bytes, size_t ready);
+    // Only the first `ready_bytes` bytes are certain to have memory behind them.
+    SharedMemory(size_t bytes, size_t ready_bytes);
     SharedMemory(const SharedMemory &) = delete;
     SharedMemory &operator=(const SharedMemory &) = delete;
     ~SharedMemory();
@@ -23,12 +23,17 @@ class SharedMemory {
         return mapping;
     }
 
+    // How far there is memory by now. To touch more may be a SIGBUS, if the file system is full.
+    [[nodiscard]] size_t backed_bytes() const;
+
   private:
     void remove_file() const;
 
     std::filesystem::path file;
     Descriptor folder; // locked while this lives
+    Descriptor memory;
     size_t size;
+    size_t ready;
     void *mapping = nullptr;
 };
 
