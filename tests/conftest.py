@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from bench.content import temporary_site
+
 BUILD = Path(os.environ.get("BUILD", Path(__file__).parent.parent / "build")).resolve()
 
 
@@ -48,3 +50,9 @@ def open_folder():
     with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
         Path(folder).chmod(0o777)
         yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def site():
+    with temporary_site() as folder:
+        yield folder

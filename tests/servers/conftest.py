@@ -7,7 +7,6 @@ import errno
 import pytest
 from served import Served
 
-from bench.content import temporary_site
 from bench.server import running
 
 SYS_IO_URING_SETUP = 425
@@ -22,12 +21,6 @@ def host_allows_io_uring():
 def io_uring():
     if not host_allows_io_uring():
         pytest.skip("this host refuses io_uring")
-
-
-@pytest.fixture(scope="session")
-def site():
-    with temporary_site() as folder:
-        yield folder
 
 
 @pytest.fixture(params=["direct", "ring"])
