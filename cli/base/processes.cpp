@@ -10,7 +10,6 @@
 #include <map>
 
 namespace ferry {
-namespace {
 
 std::optional<Process> read_process(pid_t pid) {
     // The numbers of proc_pid_stat(5).
@@ -34,12 +33,11 @@ std::optional<Process> read_process(pid_t pid) {
         .parent = static_cast<pid_t>(number(ppid)),
         .name = text.substr(name_start, name_end - name_start),
         .ended = (fields.at(0) == "Z" || fields.at(0) == "X") && number(num_threads) <= 1,
+        .stopped = fields.at(0) == "T" || fields.at(0) == "t",
         .ignores_children = (number(sigignore) & (1L << (SIGCHLD - 1))) != 0,
         .reaped_cpu = second / sysconf(_SC_CLK_TCK) * (number(cutime) + number(cstime)),
     };
 }
-
-} // namespace
 
 std::string proc_path(pid_t pid, const std::string &file) {
     return "/proc/" + std::to_string(pid) + "/" + file;
@@ -90,11 +88,19 @@ std::vector<pid_t> ancestors_of(pid_t pid, const Processes &all) {
     return ancestors;
 }
 
-std::optional<pid_t> inner_pid(pid_t pid) {
+std::vector<pid_t> pids_by_namespace(pid_t pid) {
+    std::vector<pid_t> pids;
     for (const std::string &line : split(read_file(proc_path(pid, "status")), "\n"))
         if (line.starts_with("NSpid:"))
-            return to_number<pid_t>(split(line, "\t").back());
-    return std::nullopt;
+            for (const std::string &word : split(line, "\t"))
+                if (const auto number = to_number<pid_t>(word))
+                    pids.push_back(*number);
+    return pids;
+}
+
+std::optional<pid_t> inner_pid(pid_t pid) {
+    const std::vector<pid_t> pids = pids_by_namespace(pid);
+    return pids.empty() ? std::nullopt : std::optional(pids.back());
 }
 
 } // namespace ferry

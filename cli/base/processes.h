@@ -15,6 +15,7 @@ struct Process {
     pid_t parent = 0;
     std::string name;
     bool ended = false; // and not yet waited for
+    bool stopped = false;
     bool ignores_children = false;
     std::chrono::nanoseconds reaped_cpu{}; // of the descendants that it has waited for
 
@@ -28,6 +29,8 @@ std::string proc_path(pid_t pid, const std::string &file);
 // The entries of a folder that are numbers. Empty if it cannot be read.
 std::vector<int> numbered_entries(const std::string &folder);
 
+std::optional<Process> read_process(pid_t pid);
+
 Processes all_processes();
 
 // `root` and its descendants, parents before their children. Empty if `root` is gone.
@@ -35,6 +38,9 @@ Processes tree_of(pid_t root, const Processes &all = all_processes());
 
 // Nearest first.
 std::vector<pid_t> ancestors_of(pid_t pid, const Processes &all);
+
+// From the namespace of /proc to its own. Empty if it is gone.
+std::vector<pid_t> pids_by_namespace(pid_t pid);
 
 // The pid as the process sees it, inside its own namespace.
 std::optional<pid_t> inner_pid(pid_t pid);

@@ -17,6 +17,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto between_censuses = 1s;
+constexpr size_t growth_for_early_census = 64;
+
 template <typename Number> Number load(Number &place) {
     return std::atomic_ref(place).load();
 }
@@ -138,13 +141,38 @@ bool Collector::take_if_ended(uint64_t thread, const std::vector<size_t> &blocks
     return false;
 }
 
-void Collector::gather() {
+// A signal, or another thread's exec, gives a thread no time to say that it ends.
+bool Collector::has_vanished(Census &census, const std::vector<size_t> &blocks) const {
+    // Some may bear the ids of a vfork's child, or none yet.
+    return std::ranges::all_of(blocks, [&](size_t block) {
+        return census.is_gone(load(shared->blocks[block].pid), load(shared->blocks[block].tid));
+    });
+}
+
+std::set<uint64_t> Collector::take_ended() {
+    const BlocksByThread threads = owned_blocks();
     std::set<uint64_t> taken;
-    for (const auto &[thread, blocks] : owned_blocks())
+    for (const auto &[thread, blocks] : threads)
         if (take_if_ended(thread, blocks))
             taken.insert(thread);
+    const size_t left = threads.size() - taken.size();
+    fewest_threads = std::min(fewest_threads, left);
+    if (Clock::now() - last_census < between_censuses &&
+        left < fewest_threads + growth_for_early_census)
+        return taken;
+    Census census;
+    for (const auto &[thread, blocks] : threads)
+        if (!taken.contains(thread) && has_vanished(census, blocks))
+            taken.insert(thread);
+    last_census = Clock::now();
+    fewest_threads = threads.size() - taken.size();
+    return taken;
+}
+
+size_t Collector::gather() {
+    const std::set<uint64_t> taken = take_ended();
     if (taken.empty())
-        return;
+        return 0;
     // A thread may have added blocks behind the first search.
     for (const auto &[thread, blocks] : owned_blocks()) {
         if (!taken.contains(thread))
@@ -156,6 +184,7 @@ void Collector::gather() {
             std::atomic_ref(shared->owners[block]) = 0;
         }
     }
+    return taken.size();
 }
 
 void Collector::add_losses(Builder &builder) const {

@@ -3,6 +3,7 @@
 
 #include "control/recording.h"
 #include "profile/builder.h"
+#include "record/census.h"
 #include "record/shared_memory.h"
 
 #include <chrono>
@@ -19,8 +20,8 @@ class Collector {
         return memory.path();
     }
 
-    // Takes in the threads that have ended, and frees their memory.
-    void gather();
+    // Takes in the threads that have ended, and frees their memory. Returns how many.
+    size_t gather();
 
     // With the threads that still run.
     [[nodiscard]] Profile snapshot() const;
@@ -35,6 +36,8 @@ class Collector {
     [[nodiscard]] std::string module_path(size_t module) const;
     [[nodiscard]] BlocksByThread owned_blocks() const;
     bool take_if_ended(uint64_t thread, const std::vector<size_t> &blocks);
+    [[nodiscard]] bool has_vanished(Census &census, const std::vector<size_t> &blocks) const;
+    std::set<uint64_t> take_ended();
     size_t node_of(Builder &builder, uint64_t key) const;
     void add_thread(Builder &builder, const std::vector<size_t> &blocks) const;
     void add_losses(Builder &builder) const;
@@ -45,6 +48,8 @@ class Collector {
     recording *shared;
     Builder ended;
     std::map<uint64_t, Clock::time_point> ending_since;
+    Clock::time_point last_census = start;
+    size_t fewest_threads = 0; // since then
 };
 
 } // namespace ferry

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "record/collector.h"
 #include "record/destination.h"
+#include "record/inherited.h"
 #include "record/symbols.h"
 #include "record/watched.h"
 #include "run/launch.h"
@@ -16,7 +17,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto between_gatherings = 200ms;
+// Between gatherings. Where many threads end, their blocks are soon needed again.
+constexpr auto shortest_pause = 10ms;
+constexpr auto longest_pause = 200ms;
+constexpr size_t many_threads = 32;
 constexpr auto between_drafts = 5s;
 
 uint64_t total_calls(const Profile &profile) {
@@ -37,18 +41,21 @@ class Recording {
             destination.write(snapshot());
     }
 
-    Watched run() {
+    // The command's wait status.
+    int run() {
         Watched watched(command, collector.path());
+        release_inherited_descriptors(output);
         auto next_draft = std::chrono::steady_clock::now() + between_drafts;
-        while (watched.wait(between_gatherings)) {
-            collector.gather();
+        for (auto pause = shortest_pause; watched.wait(pause);) {
+            pause = collector.gather() >= many_threads ? shortest_pause
+                                                       : std::min(2 * pause, longest_pause);
             if (watched.take_interruption() || std::chrono::steady_clock::now() > next_draft) {
                 write_draft();
                 next_draft = std::chrono::steady_clock::now() + between_drafts;
             }
         }
         finish(watched.ending());
-        return watched;
+        return watched.wait_status();
     }
 
   private:
@@ -93,8 +100,8 @@ class Recording {
 } // namespace
 
 void record(const Command &command, const std::string &output) {
-    const Watched watched = Recording(command, output).run();
-    watched.end_likewise();
+    const int status = Recording(command, output).run();
+    end_likewise(status);
 }
 
 } // namespace ferry

@@ -1,5 +1,6 @@
 #include "trace/tallies.h"
 
+#include "trace/observe.h"
 #include "trace/sites.h"
 
 #define CALLS_BETWEEN_SEARCHES 16
@@ -8,6 +9,9 @@ static bool take_block(struct tallies *tallies) {
     if (tallies->pause && tallies->pause--)
         return false;
     uint64_t owner = tallies->owner;
+    /* The command frees a thread's blocks once all who took them are gone. */
+    if (!owner && observes_for_child)
+        return false;
     if (!owner)
         owner = __atomic_add_fetch(&recording->threads, 1, __ATOMIC_RELAXED) * OWNER_STATES;
     int block = area_claim_block(owner);
