@@ -1,4 +1,4 @@
-foreach(program crowd scribbler strict)
+foreach(program awkward crowd scribbler strict)
   add_executable(profile_${program} ${program}.c)
   target_link_libraries(profile_${program} PRIVATE test_support)
 endforeach()
