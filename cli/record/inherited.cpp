@@ -25,7 +25,7 @@ void release_inherited_descriptors(const std::string &output) {
         if (!is_inherited || descriptor == STDERR_FILENO || leads_to(descriptor, output))
             continue;
         // The next file to be opened must not become a standard stream.
-        if (descriptor > STDERR_FILENO || dup2(nothing.get(), descriptor) < 0)
+        if (descriptor > STDERR_FILENO || !nothing.valid() || dup2(nothing.get(), descriptor) < 0)
             close(descriptor);
     }
 }

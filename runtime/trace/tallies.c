@@ -6,8 +6,10 @@
 #define CALLS_BETWEEN_SEARCHES 16
 
 static bool take_block(struct tallies *tallies) {
-    if (tallies->pause && tallies->pause--)
+    if (tallies->pause) {
+        tallies->pause--;
         return false;
+    }
     uint64_t owner = tallies->owner;
     /* The command frees a thread's blocks once all who took them are gone. */
     if (!owner && observes_for_child)
