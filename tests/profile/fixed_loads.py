@@ -1,5 +1,6 @@
 """Servers that get an exact number of requests on one connection, and then end."""
 
+import contextlib
 import os
 import signal
 import time
@@ -13,9 +14,17 @@ from bench.traffic import http_request, redis_command
 IDLE_CALLS = {"130", "202", "232"}  # rt_sigsuspend, futex and epoll_wait
 
 
+def is_witness(pid):
+    """Whether it is the profiler's own second process."""
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/comm").read_text() == "signal-witness\n"
+    return False
+
+
 def only_child(pid):
     def children():
-        return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        pids = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return [child for child in pids if not is_witness(child)]
 
     wait_until(lambda: len(children()) == 1, "there is one child")
     return int(children()[0])
