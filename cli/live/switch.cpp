@@ -18,6 +18,7 @@ constexpr std::chrono::milliseconds pause_between_passes{10};
 struct Pass {
     int found = 0;
     int switched = 0;
+    int native = 0;
     std::vector<std::string> unreachable;
 };
 
@@ -27,6 +28,7 @@ Pass switch_once(pid_t root, bool off) {
         if (!runtime)
             return;
         pass.found++;
+        pass.native += runtime->block().reason != 0;
         if ((runtime->block().off != 0) != off) {
             runtime->set_off(off);
             pass.switched++;
@@ -59,6 +61,8 @@ void switch_tree(pid_t root, bool off) {
         throw not_under_ferry(root);
     fmt::print("Ferry is {} in {} {}.\n", off ? "off" : "on", pass.found,
                pass.found == 1 ? "process" : "processes");
+    if (!off && pass.native > 0)
+        fmt::print("It cannot accelerate {} of them; `ferry stat {}` says why.\n", pass.native, root);
 }
 
 } // namespace ferry

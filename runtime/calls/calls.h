@@ -88,10 +88,17 @@ static inline bool call_blocks_for_input(const struct call *call, bool on_nonblo
            !(call_message_flags(call) & MSG_DONTWAIT);
 }
 
-/* Whether it could see descriptors that it does not name. A TCP socket carries none. */
-static inline bool call_reaches_far(struct call_facts facts, bool names_path, bool on_connection) {
+/* So short that looking at its descriptors is cheap. */
+static inline bool poll_is_short(const struct call *call) {
+    return (call->number == SYS_poll || call->number == SYS_ppoll) && (unsigned)call->arg[1] <= 4;
+}
+
+/* Whether it could see any descriptor. Its set or message may be known to hold none that matters,
+ * as on a TCP socket. */
+static inline bool call_reaches_far(struct call_facts facts, bool names_path,
+                                    bool set_is_harmless) {
     return facts.effect == EFFECT_UNKNOWN || ((facts.traits & PATH) && names_path) ||
-           ((facts.traits & ANY_FD) && !on_connection);
+           ((facts.traits & ANY_FD) && !set_is_harmless);
 }
 
 static inline bool call_takes_lock(const struct call *call) {

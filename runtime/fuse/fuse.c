@@ -9,6 +9,8 @@
 #include "fuse/sockets/watch.h"
 #include "process/process.h"
 
+#include <poll.h>
+#include <sys/single_threaded.h>
 #include <sys/socket.h>
 
 #define MOST_PASSED 253 /* descriptors in one message */
@@ -75,11 +77,22 @@ static __attribute__((noinline)) long route_far_reaching(const struct call *call
     return result;
 }
 
+static bool polls_none_of_ours(const struct call *call) {
+    if (!poll_is_short(call))
+        return false;
+    for (unsigned i = 0; i < (unsigned)call->arg[1]; i++) {
+        int fd = 0;
+        if (!FETCH(fd, (const struct pollfd *)call->arg[0] + i) || descriptor_kind(fd) >= KIND_LENT)
+            return false;
+    }
+    return true;
+}
+
 static long route_past_loans(const struct call *call) {
     struct call_facts facts = facts_of(call->number);
     bool on_connection = (facts.traits & FD(0)) && connection_of((int)call->arg[0]) &&
                          call->number != SYS_dup2 && call->number != SYS_dup3;
-    if (call_reaches_far(facts, !is_fstat(call), on_connection))
+    if (call_reaches_far(facts, !is_fstat(call), on_connection || polls_none_of_ours(call)))
         return route_far_reaching(call, facts);
     if (call->number == SYS_accept || call->number == SYS_accept4)
         return loans_make_way(call, route_and_make_room);
@@ -88,16 +101,16 @@ static long route_past_loans(const struct call *call) {
         return route_and_make_room(call);
     }
     if (facts.effect == EFFECT_WAIT)
-        loans_recall_all();
+        loans_recall_own();
     return route_call(call);
 }
 
 static long route_look_up(const struct call *call, bool is_ordinary) {
     if (!LOAD(own_descriptors))
         return route_call(call);
-    if (!is_ordinary || !own_carrier)
+    if (!is_ordinary || __libc_single_threaded)
         return route_past_loans(call);
-    /* It cannot see what the other carriers have on loan. */
+    /* It cannot see what the other threads have on loan. */
     loans_release_spare();
     return route_and_make_room(call);
 }

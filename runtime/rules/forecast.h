@@ -69,6 +69,7 @@ struct forecast_thread {
     bool holds_bytes;
     bool answered;        /* the current call would end at a kept file */
     bool repeated_lookup; /* it is a look-up of a path that would be kept */
+    bool has_loan;
     bool has_served;
     const struct seen_file *drained;
     const struct seen_file *rewatched; /* its change of registration would be put off... */

@@ -47,7 +47,8 @@ static int open_saves(struct forecast *process, struct forecast_thread *thread,
         saved -= path->has_mapping && !path->is_mapped;
         *path = (struct seen_path){0};
     }
-    if (path->lent_at || path->is_mapped) {
+    /* Threads get an entry each. */
+    if ((path->lent_at || path->is_mapped) && !process->threaded) {
         path->is_doubted = true;
         return saved + make_way(process);
     }
@@ -62,6 +63,7 @@ static int open_saves(struct forecast *process, struct forecast_thread *thread,
     path->is_doubted = false;
     path->lent_at = file->lent_at = this_term(process);
     file->path = path - process->paths;
+    thread->has_loan = true;
     process->loans++;
     return saved;
 }
@@ -113,6 +115,7 @@ static int loan_saves(struct forecast *process, struct forecast_thread *thread,
     if (seen->number != SYS_close && use == USE_RECALLS)
         return recall_loans(process);
     thread->answered = true;
+    thread->has_loan &= seen->number != SYS_close;
     if (seen->number == SYS_close)
         return give_back(process, file, (int)seen->arg[0]);
     file->moved |= use == USE_MOVES;
@@ -127,7 +130,7 @@ static int loan_saves(struct forecast *process, struct forecast_thread *thread,
 
 static int unmap_saves(struct forecast *process, struct forecast_thread *thread) {
     struct seen_path *path = &process->paths[thread->mapped_path];
-    bool is_kept = path->is_mapped && (!path->lent_at || path->lent_at == this_term(process));
+    bool is_kept = path->has_mapping && (!path->lent_at || path->lent_at == this_term(process));
     thread->mapping = 0;
     path->is_mapped = false;
     path->has_mapping &= is_kept;
@@ -149,7 +152,8 @@ int forecast_files(struct forecast *process, struct forecast_thread *thread,
         return unmap_saves(process, thread);
     if ((facts.traits & LOOKS_UP) && !subject)
         return look_up_saves(process, thread, seen);
-    if (call_reaches_far(facts, !subject, is_connection(subject)))
+    if (call_reaches_far(facts, !subject,
+                         is_connection(subject) || poll_is_short(observed_call(seen))))
         return make_way(process);
     process->holes += seen->number == SYS_close && (int)seen->arg[0] < process->spare - 1;
     bool accepts = seen->number == SYS_accept || seen->number == SYS_accept4;
@@ -159,5 +163,8 @@ int forecast_files(struct forecast *process, struct forecast_thread *thread,
     }
     if (facts.traits & NEW_FD)
         return release_spare(process);
-    return facts.effect == EFFECT_WAIT ? recall_loans(process) : 0;
+    if (facts.effect != EFFECT_WAIT || (process->threaded && !thread->has_loan))
+        return 0;
+    thread->has_loan = false;
+    return recall_loans(process);
 }

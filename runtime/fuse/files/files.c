@@ -12,6 +12,7 @@
 #include "rules/sightings.h"
 
 #include <fcntl.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
 
 /* An unused entry goes after 0.8 to 0.9 s, so that its file system can be unmounted. */
@@ -87,7 +88,8 @@ static struct file *admit(const struct lookup *lookup) {
 
 static struct file *find_or_admit(struct lookup *lookup) {
     struct file *file = cache_find(lookup);
-    while (own_carrier && file && (file->users || file->mapped) && lookup->lane + 1 < MOST_LANES) {
+    while (!__libc_single_threaded && file && (file->users || file->mapped) &&
+           lookup->lane + 1 < MOST_LANES) {
         lookup->lane++;
         file = cache_find(lookup);
     }
@@ -204,10 +206,10 @@ void files_after_path_call(void) {
     }
 }
 
-/* A thread at home that finds the lock taken is quicker on its own. A carrier is not: its real call
- * would recall the loans of the others. */
+/* While the helper has the lock, a lone thread is quicker on its own. With others it is not: its
+ * real call would recall their loans. */
 static bool lock_for_look_up(void) {
-    if (!own_carrier)
+    if (!own_carrier && (__libc_single_threaded || !LOAD(files_in_cache)))
         return lock_try(&files_lock);
     lock_take(&files_lock);
     return true;

@@ -13,6 +13,7 @@ struct loan {
     struct file *file;
     int fd;
     bool outranked; /* a lower number may have come free */
+    const void *thread;
 };
 
 static struct loan loans[MOST_LOANS];
@@ -52,7 +53,7 @@ void loans_close_stand_in(void) {
 }
 
 static void begin_loan(struct file *file, int fd, bool outranked) {
-    loans[loan_count] = (struct loan){file, fd, outranked};
+    loans[loan_count] = (struct loan){file, fd, outranked, arch_thread_pointer()};
     STORE(loan_count, loan_count + 1);
     file->lent = true;
     file->users++;
@@ -123,13 +124,22 @@ void loans_recall_locked(void) {
     release_spare();
 }
 
-void loans_recall_all(void) {
+static void recall_those_of(const void *thread) {
     if (!LOAD(loan_count))
         return;
     lock_take(&files_lock);
-    while (loan_count)
-        recall(&loans[0]);
+    for (unsigned i = loan_count; i-- > 0;)
+        if (!thread || loans[i].thread == thread)
+            recall(&loans[i]);
     lock_release(&files_lock);
+}
+
+void loans_recall_all(void) {
+    recall_those_of(NULL);
+}
+
+void loans_recall_own(void) {
+    recall_those_of(arch_thread_pointer());
 }
 
 void loans_release_spare(void) {

@@ -26,6 +26,7 @@ void loans_close_stand_in(void);
 long loans_call(const struct call *call, int argument, long (*route)(const struct call *));
 
 void loans_recall_all(void);
+void loans_recall_own(void); /* those that this thread has opened */
 void loans_release_spare(void);
 
 /* Makes a call that creates one descriptor. The spare stays if a lower number is free. */

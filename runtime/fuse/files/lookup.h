@@ -13,7 +13,7 @@ struct lookup {
     uint32_t flags;     /* of the open; O_PATH for a stat */
     uint32_t directory; /* for a relative path, which working directory; else 0 */
     uint16_t words;
-    uint16_t lane; /* an entry is lent to one open at a time, so carriers may need several */
+    uint16_t lane; /* an entry is lent to one open at a time, so threads may need several */
     union {
         char path[8 * PATH_WORDS];
         uint64_t path_words[PATH_WORDS]; /* the last one is padded with zeroes */
