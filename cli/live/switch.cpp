@@ -62,7 +62,8 @@ void switch_tree(pid_t root, bool off) {
     fmt::print("Ferry is {} in {} {}.\n", off ? "off" : "on", pass.found,
                pass.found == 1 ? "process" : "processes");
     if (!off && pass.native > 0)
-        fmt::print("It cannot accelerate {} of them; `ferry stat {}` says why.\n", pass.native, root);
+        fmt::print("It cannot accelerate {} of them; `ferry stat {}` says why.\n", pass.native,
+                   root);
 }
 
 } // namespace ferry

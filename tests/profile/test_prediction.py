@@ -12,7 +12,7 @@ from bench.workloads import WORKLOADS
     [
         ("nginx-small-log", 8, False),
         ("lighttpd-20k", 8, False),
-        # With more, the saving depends on how the threads interleave, and is overestimated.
+        # With more, the machine's other load decides how often threads meet at Ferry's lock.
         ("apache-worker", 1, False),
         ("apache-worker", 8, True),
     ],
@@ -20,7 +20,7 @@ from bench.workloads import WORKLOADS
 def test_it_is_near_what_ferry_then_saves(name, connections, threads, site, tmp_path):
     [workload] = [each.with_connections(connections) for each in WORKLOADS if each.name == name]
     result = forecast(workload, site, tmp_path, requests=8000, threads=threads)
-    assert result.saved > 0.5
+    assert result.saved > 2.5
     assert result.predicted == pytest.approx(result.saved, rel=0.2)
 
 

@@ -30,6 +30,7 @@ def test_sums(report):
         "errors": 7,
         "errors_by_name": {"EAGAIN": 7},
         "saved": 1000,
+        "saved_with_threads": 1000,
     }
     assert {each["call"]: each["calls"] for each in result["calls"]}["mmap"] == 200
     assert result["nodes"][0]["site"] == {
