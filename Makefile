@@ -18,7 +18,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 all:
 	$(configure)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca ferry-plugin ferry-compiled
 
 demo:
 	@scripts/install-packages build demo

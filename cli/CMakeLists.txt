@@ -16,7 +16,7 @@ add_executable(ferry main.cpp ${sources})
 set_target_properties(ferry PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ferry PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(ferry PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ferry PRIVATE FERRY_VERSION="${PROJECT_VERSION}" FERRY_LLVM_VERSION=${FERRY_LLVM_VERSION})
 # Little here is hot: small code loads sooner, and the header libraries compile much faster.
 target_compile_options(ferry PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os -g1>)
 file(GLOB log_reader CONFIGURE_DEPENDS strace/*.cpp)

@@ -58,6 +58,21 @@ foreach(library ferry-api ferry-esca)
   set_target_properties(${library} PROPERTIES
     SOVERSION 0 C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
+# What compiled code calls. It is static, so that such a program depends on nothing new.
+file(GLOB compiled_sources CONFIGURE_DEPENDS api/cluster/*.c)
+add_library(ferry-compiled STATIC ${compiled_sources}
+  api/multicall/chunks.c api/multicall/probe.c api/multicall/sinks.c)
+target_include_directories(ferry-compiled PRIVATE . base/x86_64 ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(ferry-compiled PRIVATE ferry_warnings)
+# Its inner names must not meet the program's.
+set(inner_names can_copy copy_chunks may_come_of_merging probe_file_flags probe_is_empty_pipe
+  probe_is_plain_file probe_size_limit probe_status probe_stream sink_find sink_may_take_rest
+  sink_result)
+list(TRANSFORM inner_names REPLACE ".+" "\\0=ferry_\\0")
+target_compile_definitions(ferry-compiled PRIVATE ${inner_names})
+set_target_properties(ferry-compiled PROPERTIES POSITION_INDEPENDENT_CODE ON
+  C_VISIBILITY_PRESET hidden ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
 foreach(header async batch multicall)
   configure_file(${PROJECT_SOURCE_DIR}/include/ferry/${header}.h
     ${PROJECT_BINARY_DIR}/include/ferry/${header}.h COPYONLY)

@@ -7,7 +7,7 @@ namespace ferry {
 
 enum class Language { c, cxx };
 
-// Becomes Clang, with what the C API needs around the user's arguments.
-[[noreturn]] void exec_compiler(Language language, const Command &arguments);
+// Becomes Clang, with what the C API and the plugin need around the user's arguments.
+[[noreturn]] void exec_compiler(Language language, Command arguments);
 
 } // namespace ferry

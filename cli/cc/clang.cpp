@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace ferry {
@@ -14,21 +16,66 @@ constexpr const char *variable = "FERRY_CLANG";
 constexpr int oldest_version = 19;
 constexpr int newest_version = 40;
 
+bool is_unusual(const std::string &word) {
+    constexpr std::array usual{"-o",
+                               "-O",
+                               "-g",
+                               "-l",
+                               "-L",
+                               "-I",
+                               "-D",
+                               "-U",
+                               "-W",
+                               "-m",
+                               "-R",
+                               "-std=",
+                               "-pthread",
+                               "-shared",
+                               "-static",
+                               "-pie",
+                               "-no-pie",
+                               "-rdynamic",
+                               "-pedantic",
+                               "-pipe",
+                               "-f",
+                               "--start-no-unused",
+                               "--end-no-unused",
+                               "--driver-mode="};
+    const auto starts_it = [&word](const char *start) { return word.starts_with(start); };
+    return word == "-fsyntax-only" || word.starts_with('@') ||
+           (word.starts_with('-') && std::ranges::none_of(usual, starts_it));
+}
+
+bool is_then_input(const std::string &before, const std::string &word) {
+    constexpr std::array endings{".c", ".cc", ".cpp", ".o", ".a"};
+    const bool is_value =
+        before.starts_with('-') && before.size() == 2 && before != "-g" && before != "-O";
+    return !is_value && !word.starts_with('-') &&
+           std::ranges::any_of(endings, [&word](const char *end) { return word.ends_with(end); });
+}
+
 } // namespace
 
-std::string find_clang() {
+std::string find_clang(bool for_plugin) {
     if (const char *chosen = std::getenv(variable); chosen && *chosen)
         return find_program(chosen);
-    for (int version = oldest_version; version <= newest_version; version++) {
+    const int oldest = for_plugin ? FERRY_LLVM_VERSION : oldest_version;
+    for (int version = oldest; version <= (for_plugin ? oldest : newest_version); version++) {
         if (const auto path = search_path(fmt::format("clang-{}", version)))
             return *path;
     }
-    throw Failure(fmt::format("there is no clang-{} or newer on PATH; install one, or set {}",
-                              oldest_version, variable),
+    throw Failure(fmt::format("there is no clang-{}{} on PATH; install one, or set {}", oldest,
+                              for_plugin ? "" : " or newer", variable),
                   Status::not_found);
 }
 
 bool would_link(Command command) {
+    // To ask takes as long as a small compilation, so the usual cases are told here.
+    if (std::ranges::count(command, "-c") > 0)
+        return false;
+    if (std::ranges::none_of(command, is_unusual) &&
+        std::ranges::adjacent_find(command, is_then_input) != command.end())
+        return true;
     command.insert(command.begin() + 1, "-ccc-print-phases");
     const std::string phases = capture(command).errors;
     return phases.find(": linker, {") != std::string::npos &&

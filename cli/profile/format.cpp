@@ -12,7 +12,7 @@
 namespace ferry {
 namespace {
 
-constexpr const char *format_name = "ferry-profile";
+constexpr const char *format_name = FERRY_PROFILE_FORMAT;
 
 constexpr std::array<std::pair<const char *, uint64_t Weight::*>, 7> counts{{
     {"calls", &Weight::calls},

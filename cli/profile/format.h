@@ -1,6 +1,7 @@
 // The profile as a file: docs/profile-format.md.
 #pragma once
 
+#include "control/compiler.h"
 #include "profile/profile.h"
 
 #include <istream>
@@ -8,7 +9,7 @@
 
 namespace ferry {
 
-inline constexpr int profile_version = 1;
+inline constexpr int profile_version = FERRY_PROFILE_VERSION;
 
 std::string profile_text(const Profile &profile);
 

@@ -53,21 +53,10 @@ int kind_by_annotation(Text annotation, int known) {
 
 int kind_by_status(Text status, int known) {
     const Text mode = after(status, "_mode=");
-    switch (mode.empty() ? 0 : value_of(mode) & S_IFMT) {
-    case S_IFREG:
-        return FILE_KIND_file;
-    case S_IFDIR:
-        return FILE_KIND_directory;
-    case S_IFIFO:
-        return FILE_KIND_pipe;
-    case S_IFCHR:
-    case S_IFBLK:
-        return FILE_KIND_device;
-    case S_IFSOCK:
-        return is_socket(known) ? known : FILE_KIND_socket;
-    default:
-        return known;
-    }
+    const file_kind kind = mode.empty() ? FILE_KIND_unknown : kind_of_mode(value_of(mode));
+    const bool tells_more = kind != FILE_KIND_unknown && kind != FILE_KIND_event &&
+                            (kind != FILE_KIND_socket || !is_socket(known));
+    return tells_more ? kind : known;
 }
 
 // For a listener that was made before the log began.

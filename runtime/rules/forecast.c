@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <linux/sched.h>
 #include <netinet/in.h>
+#include <sys/stat.h>
 
 int subject_argument(long number, bool names_path) {
     unsigned traits = facts_of(number).traits;
@@ -68,6 +69,23 @@ bool forecast_is_busy(struct forecast *process, long now) {
         return false;
     process->busy_until = now + SECOND;
     return true;
+}
+
+enum file_kind kind_of_mode(unsigned mode) {
+    switch (mode & S_IFMT) {
+    case S_IFREG:
+        return FILE_KIND_file;
+    case S_IFDIR:
+        return FILE_KIND_directory;
+    case S_IFIFO:
+        return FILE_KIND_pipe;
+    case S_IFSOCK:
+        return FILE_KIND_socket;
+    case 0:
+        return FILE_KIND_event;
+    default:
+        return FILE_KIND_device;
+    }
 }
 
 enum file_kind socket_kind(int domain, int type) {

@@ -102,6 +102,7 @@ struct verdict {
  * unless `names_path` is false, as for glibc's fstat. */
 int subject_argument(long number, bool names_path);
 
+enum file_kind kind_of_mode(unsigned mode);
 enum file_kind socket_kind(int domain, int type);
 
 /* Whether the result counts bytes. */

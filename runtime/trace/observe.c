@@ -52,20 +52,8 @@ enum file_kind observe_kind(int fd, const struct observation *fstat) {
     if (!told && SYS(fstat, fd, &status))
         return FILE_KIND_unknown;
     find(NULL, fd);
-    switch (status.st_mode & S_IFMT) {
-    case S_IFREG:
-        return FILE_KIND_file;
-    case S_IFDIR:
-        return FILE_KIND_directory;
-    case S_IFIFO:
-        return FILE_KIND_pipe;
-    case S_IFSOCK:
-        return ask_socket_kind(fd);
-    case 0:
-        return FILE_KIND_event;
-    default:
-        return FILE_KIND_device;
-    }
+    enum file_kind kind = kind_of_mode(status.st_mode);
+    return kind == FILE_KIND_socket ? ask_socket_kind(fd) : kind;
 }
 
 static __attribute__((noinline)) uint64_t path_hash(const struct observation *seen) {

@@ -1,15 +1,12 @@
 /* Makes the middle of a loop that copies one file to another as copy_file_range. The rounds before
  * have shown the buffer and the descriptors to be good. Those after leave the buffer and the
  * results as they would have been, and meet any error for themselves. */
+#include "api/multicall/chunks.h"
 #include "api/multicall/hints.h"
 #include "api/multicall/probe.h"
 #include "api/multicall/shortcuts.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
-
-#define FEWEST_ROUNDS 8     /* that must be saved to pay for the rest of the probes */
-#define LARGEST_CHUNK 32768 /* with a larger buffer, the loop is as fast as the kernel's own */
 
 /* Whether the last round read a full buffer and wrote it. */
 static bool is_copying(const struct list *list) {
@@ -27,30 +24,9 @@ static long bytes_to_copy(int from, const struct statx *source, long chunk) {
     return rounds >= FEWEST_ROUNDS ? rounds * chunk : 0;
 }
 
-static bool can_copy(int from, const struct statx *source, int to) {
-    struct statx target;
-    probe_status(to, &target);
-    return target.stx_dev_major == source->stx_dev_major &&
-           target.stx_dev_minor == source->stx_dev_minor && target.stx_ino != source->stx_ino &&
-           probe_is_plain_file(from, source, 0) && probe_is_plain_file(to, &target, O_APPEND) &&
-           probe_size_limit() == RLIM_INFINITY;
-}
-
-/* Returns the bytes of whole chunks that it copied. Part of one is left to be copied again. */
-static long copy_chunks(int from, int to, long bytes, long chunk) {
-    long done = 0;
-    while (done < bytes) {
-        long copied = KERNEL(SYS_copy_file_range, from, NULL, to, NULL, bytes - done);
-        long part = copied > 0 ? copied % chunk : 0;
-        if (part) {
-            KERNEL(SYS_lseek, from, -part, SEEK_CUR);
-            KERNEL(SYS_lseek, to, -part, SEEK_CUR);
-        }
-        if (copied < chunk)
-            break;
-        done += copied - part;
-    }
-    return done;
+static ssize_t copy_range(int from, off_t *from_offset, int to, off_t *to_offset, size_t bytes,
+                          unsigned flags) {
+    return KERNEL(SYS_copy_file_range, from, from_offset, to, to_offset, bytes, flags);
 }
 
 void shortcut_copy(const struct list *list) {
@@ -68,7 +44,8 @@ void shortcut_copy(const struct list *list) {
     /* The next file may well be longer. */
     if (S_ISREG(source.stx_mode) && !bytes)
         return;
-    long copied = bytes && can_copy(from, &source, to) ? copy_chunks(from, to, bytes, chunk) : 0;
+    long copied =
+        bytes && can_copy(from, &source, to) ? copy_chunks(copy_range, from, to, bytes, chunk) : 0;
     if (!copied)
         hint_set(SHORTCUT_COPY, to, NEVER_PAYS);
     reading->total += copied;

@@ -17,9 +17,9 @@ void probe_status(int fd, struct statx *status) {
            STATX_TYPE | STATX_INO | STATX_SIZE, status);
 }
 
-static ALWAYS_INLINE bool lacks_flags(int fd, int unwanted) {
+static ALWAYS_INLINE long flags_unless_direct(int fd) {
     long flags = KERNEL(SYS_fcntl, fd, F_GETFL);
-    return flags >= 0 && !(flags & unwanted);
+    return flags < 0 || (flags & (O_DIRECT | O_PATH)) ? -1 : flags;
 }
 
 static ALWAYS_INLINE bool stores_bytes(int fd, const struct statx *status) {
@@ -30,9 +30,13 @@ static ALWAYS_INLINE bool stores_bytes(int fd, const struct statx *status) {
     return !KERNEL(SYS_fstatfs, fd, &system) && file_system_is_local(system.f_type);
 }
 
+long probe_file_flags(int fd, const struct statx *status) {
+    return S_ISREG(status->stx_mode) && stores_bytes(fd, status) ? flags_unless_direct(fd) : -1;
+}
+
 bool probe_is_plain_file(int fd, const struct statx *status, int unwanted_flags) {
-    return S_ISREG(status->stx_mode) && stores_bytes(fd, status) &&
-           lacks_flags(fd, O_DIRECT | unwanted_flags);
+    long flags = probe_file_flags(fd, status);
+    return flags >= 0 && !(flags & unwanted_flags);
 }
 
 static ALWAYS_INLINE int socket_option(int fd, int name) {
@@ -53,7 +57,7 @@ enum stream probe_stream(int fd, const struct statx *status) {
 bool probe_is_empty_pipe(int fd, const struct statx *status) {
     int held = 0;
     return S_ISFIFO(status->stx_mode) && !KERNEL(SYS_ioctl, fd, FIONREAD, &held) && !held &&
-           lacks_flags(fd, O_DIRECT);
+           flags_unless_direct(fd) >= 0;
 }
 
 unsigned long probe_size_limit(void) {

@@ -7,7 +7,8 @@
 /* The type, size, inode and device. Without an answer they are zero, which is no kind of file. */
 void probe_status(int fd, struct statx *status);
 
-/* A regular file that stores its bytes, open with neither O_DIRECT nor any of `unwanted_flags`. */
+/* The flags of a regular file that stores its bytes and is open without O_DIRECT; else -1. */
+long probe_file_flags(int fd, const struct statx *status);
 bool probe_is_plain_file(int fd, const struct statx *status, int unwanted_flags);
 
 /* The sockets that keep no boundaries between sends. */

@@ -1,26 +1,20 @@
 /* Makes a run of write, pwrite or send calls on one descriptor as a few vectored calls. */
 #include "api/multicall/hints.h"
-#include "api/multicall/probe.h"
 #include "api/multicall/shortcuts.h"
+#include "api/multicall/sinks.h"
 
 #include <limits.h>
 #include <sys/socket.h>
 
-#define MOST_PIECES 64      /* bounds the stack */
-#define SMALL_PIECE 512     /* larger ones gain less by merging */
-#define LARGEST_PIECE 65536 /* beyond this the copy is all that counts */
-#define SEND_FLAGS (MSG_DONTWAIT | MSG_MORE | MSG_NOSIGNAL)
+#define MOST_PIECES 64 /* bounds the stack */
 _Static_assert(MOST_PIECES <= IOV_MAX, "the kernel refuses a longer vector");
-
-enum sink { SINK_OTHER, SINK_FILE, SINK_STREAM, SINK_PIPE };
 
 struct run {
     struct list *list;
     const struct ferry_call *end;
     int fd;
-    enum sink sink;
-    size_t probe_cost; /* in saved calls */
-    long page_used;    /* of a pipe's last page */
+    enum sink_kind sink;
+    long page_used; /* of a pipe's last page */
 };
 
 static int send_flags(const struct ferry_call *call) {
@@ -46,24 +40,6 @@ static struct ferry_call *end_of_run(const struct list *list) {
            is_piece(list, call))
         call++;
     return call;
-}
-
-static void find_sink(struct run *run) {
-    long number = run->list->next->number;
-    struct statx status;
-    probe_status(run->fd, &status);
-    enum stream stream = number == SYS_pwrite64 ? STREAM_NONE : probe_stream(run->fd, &status);
-    if (stream) {
-        run->sink = SINK_STREAM;
-        run->probe_cost = stream == STREAM_TCP ? 1 : 2;
-    } else if (number != SYS_sendto && probe_is_plain_file(run->fd, &status, 0)) {
-        run->sink = SINK_FILE;
-        run->probe_cost = status.stx_dev_major ? 2 : 3; /* the file system was asked too */
-    } else if (number == SYS_write && probe_is_empty_pipe(run->fd, &status)) {
-        run->sink = SINK_PIPE;
-        run->probe_cost = 5;
-    }
-    run->probe_cost += run->list->next->args[2] > SMALL_PIECE;
 }
 
 /* A pipe puts a write on a new page unless all of it fits on the last. Its pages must be filled as
@@ -101,45 +77,12 @@ static ALWAYS_INLINE long write_pieces(const struct run *run, struct iovec *piec
     return KERNEL(SYS_writev, run->fd, pieces, count);
 }
 
-/* Whether a single call might have fared better. Any other error is the first call's, and must not
- * be asked for again: it has raised a signal, or the socket reports it only once. */
-static bool may_come_of_merging(long error) {
-    switch (-error) {
-    case EAGAIN:
-    case EDQUOT:
-    case EFAULT:
-    case EINVAL:
-    case ENOBUFS:
-    case ENOMEM:
-    case ENOSPC:
-    case ENOSYS:
-    case EPERM:
-        return true;
-    default:
-        return false;
-    }
-}
-
-static bool has_reached_size_limit(int fd) {
-    struct statx status;
-    probe_status(fd, &status);
-    return status.stx_size >= probe_size_limit();
-}
-
-/* The result of the call within which a merged write ended. That call alone might have got further:
- * it might wait for room, and the kernel drops a whole chunk for a later call's bad pointer. */
 static long finish_piece(const struct run *run, long written) {
     const struct ferry_call *call = run->list->next;
-    if (run->sink == SINK_FILE && has_reached_size_limit(run->fd))
+    if (!sink_may_take_rest(run->sink, run->fd))
         return written;
     struct iovec rest = {(char *)call->args[1] + written, call->args[2] - written};
-    long more = write_pieces(run, &rest, 1, written, MSG_NOSIGNAL);
-    if (more >= 0)
-        return written + more;
-    /* The bytes went down with the connection, and no later call would learn why. */
-    bool is_reported_once =
-        run->sink == SINK_STREAM && more != -EPIPE && more != -EINTR && !may_come_of_merging(more);
-    return is_reported_once ? more : written;
+    return sink_result(run->sink, written, write_pieces(run, &rest, 1, written, MSG_NOSIGNAL));
 }
 
 /* Returns whether all of the pieces were written. */
@@ -179,8 +122,9 @@ void shortcut_writes(struct list *list, int fd) {
     size_t calls = list->plain_end - list->next;
     if (calls < 2 || !hint_favours(SHORTCUT_WRITES, fd, calls))
         return;
-    struct run run = {.list = list, .end = list->plain_end, .fd = fd};
-    find_sink(&run);
-    bool can_pay = run.sink != SINK_OTHER && merge(&run) >= SMALLER(run.probe_cost, calls - 1);
-    hint_set(SHORTCUT_WRITES, fd, can_pay ? run.probe_cost + 1 : NEVER_PAYS);
+    struct sink sink = sink_find(fd, list->next->number);
+    size_t cost = sink.probe_cost + (list->next->args[2] > SMALL_PIECE);
+    struct run run = {.list = list, .end = list->plain_end, .fd = fd, .sink = sink.kind};
+    bool can_pay = sink.kind != SINK_OTHER && merge(&run) >= SMALLER(cost, calls - 1);
+    hint_set(SHORTCUT_WRITES, fd, can_pay ? cost + 1 : NEVER_PAYS);
 }

@@ -1,0 +1,14 @@
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+set(FERRY_LLVM_VERSION ${LLVM_VERSION_MAJOR} PARENT_SCOPE)
+
+# LLVM itself comes from the program that loads the plugin.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(ferry-plugin MODULE ${sources})
+set_target_properties(ferry-plugin PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib CXX_VISIBILITY_PRESET hidden)
+target_include_directories(ferry-plugin PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)
+target_include_directories(ferry-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(ferry-plugin PRIVATE FERRY_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and LLVM's headers compile much faster so.
+target_compile_options(ferry-plugin PRIVATE -fno-exceptions $<$<NOT:$<CONFIG:Debug>>:-O1 -g1>)
+target_link_libraries(ferry-plugin PRIVATE ferry_warnings)

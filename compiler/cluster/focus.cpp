@@ -1,0 +1,153 @@
+#include "cluster/focus.h"
+
+#include "cluster/calls.h"
+#include "cluster/profile.h"
+#include "control/compiler.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+constexpr const char *hot = "ferry-hot";
+constexpr const char *profiled = "ferry-profiled";
+constexpr int deepest_callers = 2;
+constexpr unsigned largest_wrapper = 60; // instructions, before any optimisation
+
+// What two compilers and two demanglers agree on. To take overloads for each other does no harm.
+std::string plain_name(StringRef demangled) {
+    std::string name = demangled.str();
+    for (const StringRef noise : {"(anonymous namespace)", " "})
+        for (size_t at = name.find(noise); at != std::string::npos; at = name.find(noise))
+            name.erase(at, noise.size());
+    return name.substr(0, name.find_first_of("(.["));
+}
+
+// The build may be in another folder, so only the last two parts can be compared.
+bool is_same_file(StringRef profiled_file, SmallString<256> compiled) {
+    using namespace sys::path;
+    sys::fs::make_absolute(compiled);
+    remove_dots(compiled, true);
+    return filename(profiled_file) == filename(compiled) &&
+           (filename(parent_path(profiled_file)) == filename(parent_path(compiled)) ||
+            !sys::fs::exists(profiled_file));
+}
+
+// A wrapper that ends by jumping into libc leaves no frame, so the profile names its caller.
+void mark_calls(Function &function, bool with_wrappers) {
+    for (Instruction &instruction : instructions(function)) {
+        auto *call = dyn_cast<CallBase>(&instruction);
+        if (!call || isa<IntrinsicInst>(call))
+            continue;
+        mark_as_hot(*call);
+        Function *callee = call->getCalledFunction();
+        if (with_wrappers && callee && callee->getInstructionCount() <= largest_wrapper)
+            mark_calls(*callee, false);
+    }
+}
+
+bool could_make(const CallBase &call, StringRef system_call, const TargetLibraryInfo &library) {
+    if (const auto direct = as_io_call(call))
+        return system_call.starts_with(direct->is_stream() ? "write" : direct->name());
+    const StringRef name = library_name(call);
+    LibFunc known{};
+    const bool is_stdio = any_of(
+        std::array{"put", "get", "print", "scan", "fread", "fflush", "fseek", "fclose", "flow"},
+        [name](const char *part) { return name.contains(part); });
+    return !isa<IntrinsicInst>(call) && name != "close" && name != "__errno_location" &&
+           (is_stdio || !library.getLibFunc(name, known));
+}
+
+void report_if_stale(const HotSite &site, Module &module,
+                     const StringMap<SmallVector<Function *>> &functions,
+                     FunctionAnalysisManager &analyses) {
+    const auto frame = find_if(site.frames, [&](const HotSite::Frame &each) {
+        return is_same_file(each.file, StringRef(module.getSourceFileName()));
+    });
+    if (frame == site.frames.end() || frame->function.empty())
+        return;
+    const auto found = functions.lookup(plain_name(frame->function));
+    for (Function *function : found)
+        for (const Instruction &instruction : instructions(*function))
+            if (const auto *call = dyn_cast<CallBase>(&instruction))
+                if (could_make(*call, site.call,
+                               analyses.getResult<TargetLibraryAnalysis>(*function)))
+                    return;
+    // Not a warning, which -Werror would make fatal.
+    errs() << "ferry: ";
+    errs().write_escaped(module.getSourceFileName())
+        << ": the profile's hot " << site.call << " in ";
+    errs().write_escaped(frame->function)
+        << " (line " << frame->line << " then) no longer matches: "
+        << (found.empty() ? "the function is gone\n" : "the function makes no such call\n");
+}
+
+bool is_in_loop(const CallBase &call, FunctionAnalysisManager &analyses, int callers) {
+    auto &function = const_cast<Function &>(*call.getFunction());
+    if (analyses.getResult<LoopAnalysis>(function).getLoopFor(call.getParent()))
+        return true;
+    return callers > 0 && any_of(function.users(), [&](const User *user) {
+               const auto *caller = dyn_cast<CallBase>(user);
+               return caller && is_in_loop(*caller, analyses, callers - 1);
+           });
+}
+
+} // namespace
+
+PreservedAnalyses FocusPass::run(Module &module, ModuleAnalysisManager &analyses) {
+    const char *path = std::getenv(FERRY_PROFILE_VARIABLE);
+    if (!path || !*path)
+        return PreservedAnalyses::all();
+    auto sites = read_hot_sites(path);
+    if (!sites) {
+        std::string message;
+        raw_string_ostream text(message);
+        text.write_escaped("ferry: cannot use " + std::string(path) + ": " +
+                           toString(sites.takeError()));
+        module.getContext().emitError(message);
+        return PreservedAnalyses::all();
+    }
+    StringMap<SmallVector<Function *>> functions;
+    for (Function &function : module) {
+        if (function.isDeclaration())
+            continue;
+        function.addFnAttr(profiled);
+        functions[plain_name(demangle(function.getName()))].push_back(&function);
+    }
+    auto &of_functions =
+        analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+    for (const HotSite &site : *sites) {
+        report_if_stale(site, module, functions, of_functions);
+        for (const HotSite::Frame &frame : site.frames) {
+            for (Function *function : functions.lookup(plain_name(frame.function))) {
+                function->addFnAttr(hot);
+                mark_calls(*function, true);
+            }
+        }
+    }
+    return PreservedAnalyses::all();
+}
+
+const char *why_cold(const CallBase &call, FunctionAnalysisManager &analyses) {
+    // This looks at the callee's attributes too.
+    if (call.hasFnAttr(hot) || call.getFunction()->hasFnAttribute(hot))
+        return nullptr;
+    if (call.getFunction()->hasFnAttribute(profiled))
+        return "the profile does not show it to be hot";
+    return is_in_loop(call, analyses, deepest_callers) ? nullptr : "it is in no loop";
+}
+
+void mark_as_hot(CallBase &call) {
+    call.addFnAttr(Attribute::get(call.getContext(), hot));
+}
+
+} // namespace ferry

@@ -1,0 +1,184 @@
+#include "api/cluster/plan.h"
+
+#include "api/multicall/list.h"
+#include "base/hash.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/single_threaded.h>
+
+#define SLOTS 64
+#define SLOTS_TO_TRY 4
+#define LONGEST_PAUSE 1024
+#define MAIN_STACK_BYTES (8UL << 20)
+#define LARGEST_LOAD 8
+
+extern void *__libc_stack_end;
+extern void *__curbrk;
+
+/* Plans are not on the stack, which may be a signal's or a coroutine's. If a handler jumps out of
+ * one, its slot is lost, and at worst calls are no longer merged. */
+static struct slot {
+    bool is_taken;
+    struct ferry_plan *plan;
+} __attribute__((aligned(64))) slots[SLOTS];
+
+static struct ferry_plan *claim(void) {
+    size_t first = hash_mix(0, (uintptr_t)arch_thread_pointer()) >> 32;
+    for (size_t i = 0; i < SLOTS_TO_TRY; i++) {
+        struct slot *slot = &slots[(first + i) % SLOTS];
+        if (__atomic_exchange_n(&slot->is_taken, true, __ATOMIC_ACQUIRE))
+            continue;
+        if (slot->plan)
+            return slot->plan;
+        long pages = KERNEL(SYS_mmap, 0, sizeof *slot->plan, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1);
+        if (sys_failed(pages)) {
+            STORE(slot->is_taken, false);
+            break;
+        }
+        slot->plan = (struct ferry_plan *)pages;
+        slot->plan->is_taken = &slot->is_taken;
+        return slot->plan;
+    }
+    return NULL;
+}
+
+static struct ferry_plan *release(struct ferry_plan *plan) {
+    STORE(*plan->is_taken, false);
+    return NULL;
+}
+
+/* Tries come in pairs, since the first may have to learn what the second needs. */
+static void judge(struct ferry_site *site, bool paid) {
+    int misses = paid ? 0 : (LOAD(site->misses) + 1) & 0xffff;
+    STORE(site->misses, misses);
+    STORE(site->pause, paid || misses % 2 ? 0 : SMALLER(8 * misses * (long)misses, LONGEST_PAUSE));
+}
+
+struct ferry_plan *ferry_plan_begin(struct ferry_site *site, int operation, long handle,
+                                    unsigned traits) {
+    /* Here the first call would be cancelled, with none of them made. */
+    if (!__libc_single_threaded && !is_streaming(operation))
+        pthread_testcancel();
+    struct ferry_plan *plan =
+        (traits & FERRY_ONE_THREAD) && !__libc_single_threaded ? NULL : claim();
+    if (plan) {
+        int error = errno;
+        plan->now = (struct ferry_progress){
+            .way = operation == FERRY_COPY   ? &ferry_copy_way
+                   : is_streaming(operation) ? &ferry_stream_way
+                                             : &ferry_vector_way,
+            .site = site,
+            .operation = operation,
+            .handle = handle,
+            .filled_start = UINTPTR_MAX,
+        };
+        plan->now.way->begin(plan);
+        errno = error;
+        if (plan->now.most_bytes > 0)
+            return plan;
+        release(plan);
+    }
+    judge(site, false);
+    return NULL;
+}
+
+bool ferry_plan_add(struct ferry_plan *plan, int operation, long handle, void *buffer, size_t size,
+                    long extra, size_t room, unsigned traits) {
+    struct ferry_progress *now = &plan->now;
+    const struct ferry_request request = {
+        operation, handle, buffer, size, extra, room, traits & FERRY_STAGED,
+    };
+    if (!now->calls)
+        now->extra = extra;
+    if (size > (size_t)(now->most_bytes - now->bytes) || (!size && !now->calls) ||
+        now->calls == INT16_MAX || (request.is_staged && size > room) ||
+        !now->way->add(plan, &request))
+        return false;
+    now->calls++;
+    now->bytes += (long)size;
+    now->last_size = size ? size : now->last_size;
+    if (is_reading(operation)) {
+        now->filled_start = SMALLER(now->filled_start, (uintptr_t)buffer);
+        now->filled_end = LARGER(now->filled_end, (uintptr_t)buffer + size);
+    }
+    return true;
+}
+
+/* Static data, the first heap, or the first stack. */
+static bool is_in_no_mapping(const void *address) {
+    return address < __curbrk ||
+           (uintptr_t)address >= (uintptr_t)__libc_stack_end - MAIN_STACK_BYTES;
+}
+
+/* A mapping of the file would show the planned writes. */
+static bool sees_no_planned_write(const struct ferry_progress *now, const void *address) {
+    return !now->sink.is_readable || is_in_no_mapping(address);
+}
+
+bool ferry_plan_note(struct ferry_plan *plan, const void *address, uint64_t value) {
+    struct ferry_progress *now = &plan->now;
+    uintptr_t start = (uintptr_t)address;
+    if (now->notes == MOST_NOTES || !sees_no_planned_write(now, address) ||
+        (start + LARGEST_LOAD > now->filled_start && start < now->filled_end))
+        return false;
+    plan->notes[now->notes++] = value;
+    return true;
+}
+
+/* The peer of a socket or pipe may take a later write as leave to change the memory. */
+bool ferry_plan_touch(struct ferry_plan *plan, const void *address) {
+    return plan->now.sink.kind == SINK_FILE ? sees_no_planned_write(&plan->now, address)
+                                            : __libc_single_threaded && is_in_no_mapping(address);
+}
+
+struct ferry_plan *ferry_plan_run(struct ferry_plan *plan) {
+    struct ferry_progress *now = &plan->now;
+    int error = errno;
+    int cancel_state = PTHREAD_CANCEL_ENABLE;
+    bool has_threads = !__libc_single_threaded;
+    if (has_threads)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    judge(now->site, now->calls > 1 && now->way->run(plan));
+    if (has_threads)
+        pthread_setcancelstate(cancel_state, NULL);
+    errno = error;
+    return now->credit || now->error ? plan : release(plan);
+}
+
+uint64_t ferry_plan_recall(struct ferry_plan *plan) {
+    return plan->notes[plan->now.recalled++];
+}
+
+static __attribute__((noinline)) long take_last(struct ferry_plan *plan, char *buffer,
+                                                size_t size) {
+    const struct ferry_progress last = plan->now;
+    release(plan);
+    long result = last.credit;
+    if (last.error && !is_streaming(last.operation))
+        result = -last.error;
+    else if (last.error)
+        errno = last.error;
+    else if (!is_reading(last.operation))
+        result = ferry_vector_finish(&last, buffer, size);
+    if (result < 0)
+        errno = (int)-result;
+    return LARGER(result, -1);
+}
+
+struct ferry_taken ferry_plan_take(struct ferry_plan *plan, void *buffer, size_t size,
+                                   unsigned traits) {
+    struct ferry_progress *now = &plan->now;
+    size_t bytes = SMALLER(size, (size_t)now->credit);
+    if ((traits & FERRY_STAGED) && is_reading(now->operation)) {
+        memcpy(buffer, plan->stage + now->unstaged, bytes);
+        now->unstaged += bytes;
+    }
+    if (UNLIKELY(bytes < size))
+        return (struct ferry_taken){take_last(plan, buffer, size), NULL};
+    now->credit -= (long)size;
+    now->taken += (long)size;
+    return (struct ferry_taken){(long)size, now->credit || now->error ? plan : release(plan)};
+}
