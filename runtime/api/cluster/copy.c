@@ -7,16 +7,17 @@
 #define MOST_COPIED_BYTES (64L << 20)
 
 /* A plan counts each byte twice, for its read and its write. */
-static void begin(struct ferry_plan *plan) {
+static struct ferry_plan *begin(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     struct statx source;
     probe_status((int)now->handle, &source);
     now->position = S_ISREG(source.stx_mode) ? KERNEL(SYS_lseek, now->handle, 0, SEEK_CUR) : -1;
     if (now->position < 0)
-        return;
+        return ferry_plan_begun(plan);
     now->most_bytes = 2 * SMALLER((long)source.stx_size - now->position, MOST_COPIED_BYTES);
     /* The target is not known yet. */
     now->sink = (struct sink){SINK_FILE, 0, false};
+    return ferry_plan_begun(plan);
 }
 
 static bool is_target(struct ferry_progress *now, int fd, long chunk) {
@@ -52,17 +53,17 @@ static bool fill_buffer(const struct ferry_plan *plan, long bytes) {
            size;
 }
 
-static bool run(struct ferry_plan *plan) {
+static struct ferry_plan *run(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     long chunk = (long)plan->pieces[0].iov_len;
     long bytes = now->calls / 2 * chunk;
     if (now->calls < 2 * FEWEST_ROUNDS || !fill_buffer(plan, chunk))
-        return false;
+        return ferry_plan_ran(plan, false);
     long copied = copy_chunks(copy_file_range, (int)now->handle, now->target, bytes, chunk);
     if (copied)
         fill_buffer(plan, copied);
     now->credit = 2 * copied;
-    return copied;
+    return ferry_plan_ran(plan, copied);
 }
 
 const struct ferry_way ferry_copy_way = {begin, add, run};

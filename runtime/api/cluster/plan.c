@@ -64,25 +64,30 @@ struct ferry_plan *ferry_plan_begin(struct ferry_site *site, int operation, long
         pthread_testcancel();
     struct ferry_plan *plan =
         (traits & FERRY_ONE_THREAD) && !__libc_single_threaded ? NULL : claim();
-    if (plan) {
-        int error = errno;
-        plan->now = (struct ferry_progress){
-            .way = operation == FERRY_COPY   ? &ferry_copy_way
-                   : is_streaming(operation) ? &ferry_stream_way
-                                             : &ferry_vector_way,
-            .site = site,
-            .operation = operation,
-            .handle = handle,
-            .filled_start = UINTPTR_MAX,
-        };
-        plan->now.way->begin(plan);
-        errno = error;
-        if (plan->now.most_bytes > 0)
-            return plan;
-        release(plan);
+    if (!plan) {
+        judge(site, false);
+        return NULL;
     }
-    judge(site, false);
-    return NULL;
+    /* From a copy, which unlike zeroing takes no string instruction. */
+    static const volatile struct ferry_progress empty = {.filled_start = UINTPTR_MAX};
+    struct ferry_progress *now = &plan->now;
+    *now = empty;
+    now->way = operation == FERRY_COPY   ? &ferry_copy_way
+               : is_streaming(operation) ? &ferry_stream_way
+                                         : &ferry_vector_way;
+    now->site = site;
+    now->program_errno = errno;
+    now->operation = operation;
+    now->handle = handle;
+    return now->way->begin(plan);
+}
+
+struct ferry_plan *ferry_plan_begun(struct ferry_plan *plan) {
+    errno = plan->now.program_errno;
+    if (plan->now.most_bytes > 0)
+        return plan;
+    judge(plan->now.site, false);
+    return release(plan);
 }
 
 bool ferry_plan_add(struct ferry_plan *plan, int operation, long handle, void *buffer, size_t size,
@@ -136,15 +141,20 @@ bool ferry_plan_touch(struct ferry_plan *plan, const void *address) {
 
 struct ferry_plan *ferry_plan_run(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
-    int error = errno;
-    int cancel_state = PTHREAD_CANCEL_ENABLE;
-    bool has_threads = !__libc_single_threaded;
-    if (has_threads)
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    judge(now->site, now->calls > 1 && now->way->run(plan));
-    if (has_threads)
-        pthread_setcancelstate(cancel_state, NULL);
-    errno = error;
+    now->cancel_state = -1;
+    if (now->calls < 2)
+        return ferry_plan_ran(plan, false);
+    if (!__libc_single_threaded)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &now->cancel_state);
+    return now->way->run(plan);
+}
+
+struct ferry_plan *ferry_plan_ran(struct ferry_plan *plan, bool has_paid) {
+    const struct ferry_progress *now = &plan->now;
+    judge(now->site, has_paid);
+    if (now->cancel_state != -1)
+        pthread_setcancelstate(now->cancel_state, NULL);
+    errno = now->program_errno;
     return now->credit || now->error ? plan : release(plan);
 }
 

@@ -17,6 +17,8 @@ struct ferry_plan {
     struct ferry_progress {
         const struct ferry_way *way;
         struct ferry_site *site;
+        int program_errno;
+        int cancel_state; /* while it runs; -1 without threads */
         int operation;
         long handle;
         long extra; /* of the first call */
@@ -61,16 +63,21 @@ struct ferry_request {
 
 struct ferry_way {
     /* Asks what the handle is, and sets `most_bytes`, which stays 0 if nothing can be gained. */
-    void (*begin)(struct ferry_plan *);
+    struct ferry_plan *(*begin)(struct ferry_plan *);
     bool (*add)(struct ferry_plan *, const struct ferry_request *);
-    /* Sets `credit` and `error`. Returns whether it was worth the trouble. */
-    bool (*run)(struct ferry_plan *);
+    /* Sets `credit` and `error`. */
+    struct ferry_plan *(*run)(struct ferry_plan *);
 };
 
 extern const struct ferry_way ferry_vector_way, ferry_stream_way, ferry_copy_way;
 
 /* The result of a write within which a vector has ended. Errors are negative. */
 long ferry_vector_finish(const struct ferry_progress *progress, const char *buffer, size_t size);
+
+/* A way's `begin` and `run` end by jumping to these: a return after a system call is mispredicted.
+ */
+struct ferry_plan *ferry_plan_begun(struct ferry_plan *plan);
+struct ferry_plan *ferry_plan_ran(struct ferry_plan *plan, bool has_paid);
 
 static inline bool is_reading(int operation) {
     return operation == FERRY_READ || operation == FERRY_PREAD;

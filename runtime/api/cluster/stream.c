@@ -10,16 +10,17 @@
 #define SMALLEST_BUFFER 512
 #define BUFFERS_TO_PAY 4
 
-static void begin(struct ferry_plan *plan) {
+static struct ferry_plan *begin(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     FILE *stream = (FILE *)now->handle;
     size_t buffer = __fbufsize(stream);
     if (buffer < SMALLEST_BUFFER || buffer * BUFFERS_TO_PAY > STAGE_BYTES || __flbf(stream) ||
         !__fwriting(stream) || fwide(stream, 0) > 0 || ferror_unlocked(stream))
-        return;
+        return ferry_plan_begun(plan);
     now->sink = sink_find(fileno_unlocked(stream), SYS_pwrite64);
     now->most_bytes = now->sink.kind == SINK_FILE ? STAGE_BYTES : 0;
     now->stream_buffer = buffer;
+    return ferry_plan_begun(plan);
 }
 
 static bool add(struct ferry_plan *plan, const struct ferry_request *call) {
@@ -32,20 +33,20 @@ static bool add(struct ferry_plan *plan, const struct ferry_request *call) {
     return true;
 }
 
-static bool run(struct ferry_plan *plan) {
+static struct ferry_plan *run(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     FILE *stream = (FILE *)now->handle;
     /* The last call is the program's. It leaves as much in the buffer as single calls would have.
      */
     size_t bytes = now->bytes - now->last_size;
     if (bytes < now->stream_buffer * BUFFERS_TO_PAY)
-        return false;
+        return ferry_plan_ran(plan, false);
     size_t written = now->operation == FERRY_FWRITE
                          ? fwrite(plan->stage, 1, bytes, stream)
                          : fwrite_unlocked(plan->stage, 1, bytes, stream);
     now->credit = (long)written;
     now->error = written == bytes ? 0 : errno ? errno : EIO;
-    return true;
+    return ferry_plan_ran(plan, true);
 }
 
 const struct ferry_way ferry_stream_way = {begin, add, run};

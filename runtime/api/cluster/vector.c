@@ -26,7 +26,7 @@ static uint64_t *offset_of(int fd) {
     return &offsets[(unsigned)fd % LENGTH(offsets)];
 }
 
-static void find_write_sink(struct ferry_progress *now, int fd) {
+static ALWAYS_INLINE void find_write_sink(struct ferry_progress *now, int fd) {
     uint64_t known = LOAD(*offset_of(fd));
     now->position = known ? KERNEL(SYS_lseek, fd, 0, SEEK_CUR) : 0;
     if (now->position >= TELLING_OFFSET && known == offset_mark(fd, now->position, known & 1)) {
@@ -40,7 +40,7 @@ static void find_write_sink(struct ferry_progress *now, int fd) {
         STORE(*offset_of(fd), 0);
 }
 
-static void begin(struct ferry_plan *plan) {
+static struct ferry_plan *begin(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     int fd = (int)now->handle;
     if (is_reading(now->operation)) {
@@ -57,6 +57,7 @@ static void begin(struct ferry_plan *plan) {
     static const long most_bytes[] = {
         [SINK_FILE] = MOST_FILE_BYTES, [SINK_STREAM] = MOST_STREAM_BYTES, [SINK_PIPE] = PIPE_BUF};
     now->most_bytes = most_bytes[now->sink.kind];
+    return ferry_plan_begun(plan);
 }
 
 static bool has_offset(int operation) {
@@ -89,8 +90,8 @@ static bool add(struct ferry_plan *plan, const struct ferry_request *call) {
 }
 
 /* `done` bytes of the plan lie before these. Errors are negative. */
-static long transfer(const struct ferry_progress *now, struct iovec *pieces, int count, long done,
-                     int send_flags) {
+static ALWAYS_INLINE long transfer(const struct ferry_progress *now, struct iovec *pieces,
+                                   int count, long done, int send_flags) {
     int fd = (int)now->handle;
     long result = 0;
     if (now->sink.kind == SINK_STREAM)
@@ -104,20 +105,20 @@ static long transfer(const struct ferry_progress *now, struct iovec *pieces, int
     return result < 0 ? -errno : result;
 }
 
-static bool run(struct ferry_plan *plan) {
+static struct ferry_plan *run(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     /* Only single calls wait for a socket, so that a signal or time-out ends the right one. */
     long result = transfer(now, plan->pieces, now->pieces, 0, MSG_DONTWAIT);
     if (result < 0) {
         now->error = may_come_of_merging(result) ? 0 : (int)-result;
-        return false;
+        return ferry_plan_ran(plan, false);
     }
     now->credit = result;
     if (now->operation == FERRY_WRITE && now->sink.kind == SINK_FILE)
         STORE(*offset_of((int)now->handle),
               offset_mark((int)now->handle, now->position + result, now->sink.is_readable));
-    return now->calls > now->sink.probe_cost &&
-           (result == now->bytes || result > (long)now->last_size);
+    return ferry_plan_ran(plan, now->calls > now->sink.probe_cost &&
+                                    (result == now->bytes || result > (long)now->last_size));
 }
 
 long ferry_vector_finish(const struct ferry_progress *progress, const char *buffer, size_t size) {
