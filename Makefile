@@ -13,7 +13,7 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test suites bench bench-api bench-esca bench-profiler soak fuzz lint clean
+.PHONY: all demo test suites bench bench-api bench-cluster bench-esca bench-profiler soak fuzz lint clean
 .NOTPARALLEL:
 
 all:
@@ -49,6 +49,12 @@ bench-api:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload api-probe
 	$(PYTHON) -m bench.api $(ARGS)
+
+bench-cluster:
+	@scripts/install-packages build cluster
+	$(configure)
+	$(compile) --target ferry ferry-preload ferry-api ferry-plugin ferry-compiled
+	$(PYTHON) -m bench.cluster $(ARGS)
 
 bench-esca:
 	@scripts/install-packages build demo bench esca

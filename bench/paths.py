@@ -11,6 +11,7 @@ BUILD = Path(os.environ.get("BUILD", SOURCE.parent / "build")).resolve()
 FERRY = BUILD / "bin/ferry"
 PRELOAD_LIBRARY = BUILD / "lib/libferry-preload.so"
 ESCA_LIBRARY = BUILD / "lib/libferry-esca.so"
+PLUGIN = BUILD / "lib/libferry-plugin.so"
 LOAD = BUILD / "bench/bin/load"
 GATE_PROBE = BUILD / "bench/bin/gate-probe"
 API_PROBE = BUILD / "bench/bin/api-probe"

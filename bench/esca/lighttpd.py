@@ -7,9 +7,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from bench import paths
+from bench import debian_source, paths
 from bench.errors import BenchError
-from bench.esca import debian_source
 from bench.recipes import LIGHTTPD, Recipe
 from bench.tools import output_of
 
