@@ -8,12 +8,28 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace ferry {
 namespace {
 
 bool has_any(const Command &words, const Command &options) {
     return std::ranges::find_first_of(words, options) != words.end();
+}
+
+// With the words of response files, well enough to look for an option. A pipe is left to Clang.
+Command all_words(const Command &command, int deepest = 8) {
+    Command words;
+    for (const std::string &word : command) {
+        std::error_code unreadable;
+        const Command more =
+            deepest && word.starts_with('@') &&
+                    std::filesystem::is_regular_file(word.substr(1), unreadable)
+                ? all_words(split(read_file(word.substr(1)), " \t\r\n\"'"), deepest - 1)
+                : Command{word};
+        words.insert(words.end(), more.begin(), more.end());
+    }
+    return words;
 }
 
 // No option can follow "--".
@@ -64,7 +80,7 @@ bool optimises_in_lld(const Command &command) {
            last_with({"-fuse-ld=", "--ld-path="}).find("lld") != std::string::npos;
 }
 
-void add_libraries(Command &command) {
+void add_libraries(Command &command, const Command &words) {
     const std::string folder = own_prefix() / "lib";
     // Ahead of the inputs, a library would not seem needed yet.
     const bool is_early = has_any(command, {"--"});
@@ -73,7 +89,7 @@ void add_libraries(Command &command) {
                           is_early ? "-Wl,--whole-archive" : "-Wl,--no-whole-archive",
                           "-l:libferry-compiled.a", "-Wl,--pop-state"});
     // Unlike -Wl, -Xlinker leaves commas in the path alone.
-    if (!has_any(command, {"-static", "--static", "-static-pie"}))
+    if (!has_any(words, {"-static", "--static", "-static-pie"}))
         add_options(command, {"-Xlinker", "-rpath=" + folder, "-Wl,--push-state",
                               is_early ? "-Wl,--no-as-needed" : "-Wl,--as-needed", "-lferry",
                               "-Wl,--pop-state"});
@@ -92,9 +108,10 @@ void exec_compiler(Language language, Command arguments) {
         command.push_back("-fpass-plugin=" + plugin_path());
     command.emplace_back("--end-no-unused-arguments");
     command.insert(command.end(), arguments.begin(), arguments.end());
-    if (!has_any(command, {"-r"}) && would_link(command)) {
-        add_libraries(command);
-        if (needs_plugin && optimises_in_lld(command))
+    const Command words = all_words(command);
+    if (!has_any(words, {"-r"}) && would_link(command)) {
+        add_libraries(command, words);
+        if (needs_plugin && optimises_in_lld(words))
             add_options(command, {"-Xlinker", "--load-pass-plugin=" + plugin_path()});
     }
     exec(command.front(), command);
