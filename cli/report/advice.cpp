@@ -29,12 +29,13 @@ Words before_command(Words words, const Profile &profile) {
     return words;
 }
 
-// make expands the value, and then hands it to a shell.
+// make expands the value, and then hands it to a shell. It takes the profiled build for up to date,
+// and -B would have Automake's rules ask for the maintainer's tools.
 Words rebuild_command(const std::string &path) {
     std::string option;
     for (const char letter : path.empty() ? "--cluster" : posix_word("--cluster=" + path))
         option.append(letter == '$' ? 2 : 1, letter);
-    return {"make", "CC=ferry cc " + option, "CXX=ferry c++ " + option};
+    return {"make", "clean", "all", "CC=ferry cc " + option, "CXX=ferry c++ " + option};
 }
 
 std::string saving(double saved, double calls, const char *of_what) {

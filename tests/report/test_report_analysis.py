@@ -151,8 +151,8 @@ def test_a_command_that_a_log_lacks_is_not_guessed(report, command):
 
 def test_a_rebuild_names_the_profile(report):
     report.file = report.file.with_name("it's $1")
-    make, compiler, _ = shlex.split(report.json(loop_of("write file", **SMALL))["next"]["command"])
-    assert make == "make"
+    *make, compiler, _ = shlex.split(report.json(loop_of("write file", **SMALL))["next"]["command"])
+    assert make == ["make", "clean", "all"]
     assert shlex.split(compiler.replace("$$", "$")) == [
         "CC=ferry",
         "cc",
