@@ -1,9 +1,11 @@
 #include "cluster/focus.h"
 
 #include "cluster/calls.h"
+#include "cluster/names.h"
 #include "cluster/profile.h"
 #include "control/compiler.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Demangle/Demangle.h>
@@ -23,23 +25,41 @@ constexpr const char *profiled = "ferry-profiled";
 constexpr int deepest_callers = 2;
 constexpr unsigned largest_wrapper = 60; // instructions, before any optimisation
 
-// What two compilers and two demanglers agree on. To take overloads for each other does no harm.
-std::string plain_name(StringRef demangled) {
-    std::string name = demangled.str();
-    for (const StringRef noise : {"(anonymous namespace)", " "})
-        for (size_t at = name.find(noise); at != std::string::npos; at = name.find(noise))
-            name.erase(at, noise.size());
-    return name.substr(0, name.find_first_of("(.["));
-}
+class Functions {
+  public:
+    void add(Function &function) {
+        const PlainName name(demangle(function.getName()));
+        by_last_part[name.last_part()].emplace_back(name, &function);
+    }
 
-// The build may be in another folder, so only the last two parts can be compared.
+    [[nodiscard]] SmallVector<Function *> named(StringRef demangled) const {
+        const PlainName wanted(demangled);
+        SmallVector<Function *> found;
+        for (const auto &[name, function] : by_last_part.lookup(wanted.last_part()))
+            if (name.may_be(wanted))
+                found.push_back(function);
+        return found;
+    }
+
+  private:
+    StringMap<std::vector<std::pair<PlainName, Function *>>> by_last_part;
+};
+
+// The build may be in another folder, so only the last two parts can be compared. If the folders
+// differ, it is the same file unless the other one can be found.
 bool is_same_file(StringRef profiled_file, SmallString<256> compiled) {
     using namespace sys::path;
     sys::fs::make_absolute(compiled);
     remove_dots(compiled, true);
-    return filename(profiled_file) == filename(compiled) &&
-           (filename(parent_path(profiled_file)) == filename(parent_path(compiled)) ||
-            !sys::fs::exists(profiled_file));
+    const StringRef folder = filename(parent_path(profiled_file));
+    if (filename(profiled_file) != filename(compiled))
+        return false;
+    if (folder == filename(parent_path(compiled)))
+        return true;
+    for (StringRef above = parent_path(compiled); !above.empty(); above = parent_path(above))
+        if (!folder.empty() && sys::fs::exists(above + "/" + folder + "/" + filename(compiled)))
+            return false;
+    return !is_absolute(profiled_file) || !sys::fs::exists(profiled_file);
 }
 
 // A wrapper that ends by jumping into libc leaves no frame, so the profile names its caller.
@@ -67,21 +87,22 @@ bool could_make(const CallBase &call, StringRef system_call, const TargetLibrary
            (is_stdio || !library.getLibFunc(name, known));
 }
 
-void report_if_stale(const HotSite &site, Module &module,
-                     const StringMap<SmallVector<Function *>> &functions,
-                     FunctionAnalysisManager &analyses) {
+void report_if_stale(const HotSite &site, Module &module, const Functions &functions,
+                     StringSet<> &reported, FunctionAnalysisManager &analyses) {
     const auto frame = find_if(site.frames, [&](const HotSite::Frame &each) {
         return is_same_file(each.file, StringRef(module.getSourceFileName()));
     });
     if (frame == site.frames.end() || frame->function.empty())
         return;
-    const auto found = functions.lookup(plain_name(frame->function));
+    const auto found = functions.named(frame->function);
     for (Function *function : found)
         for (const Instruction &instruction : instructions(*function))
             if (const auto *call = dyn_cast<CallBase>(&instruction))
                 if (could_make(*call, site.call,
                                analyses.getResult<TargetLibraryAnalysis>(*function)))
                     return;
+    if (!reported.insert(site.call + " " + frame->function).second)
+        return;
     // Not a warning, which -Werror would make fatal.
     errs() << "ferry: ";
     errs().write_escaped(module.getSourceFileName())
@@ -116,19 +137,20 @@ PreservedAnalyses FocusPass::run(Module &module, ModuleAnalysisManager &analyses
         module.getContext().emitError(message);
         return PreservedAnalyses::all();
     }
-    StringMap<SmallVector<Function *>> functions;
+    Functions functions;
+    StringSet<> reported;
     for (Function &function : module) {
         if (function.isDeclaration())
             continue;
         function.addFnAttr(profiled);
-        functions[plain_name(demangle(function.getName()))].push_back(&function);
+        functions.add(function);
     }
     auto &of_functions =
         analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
     for (const HotSite &site : *sites) {
-        report_if_stale(site, module, functions, of_functions);
+        report_if_stale(site, module, functions, reported, of_functions);
         for (const HotSite::Frame &frame : site.frames) {
-            for (Function *function : functions.lookup(plain_name(frame.function))) {
+            for (Function *function : functions.named(frame.function)) {
                 function->addFnAttr(hot);
                 mark_calls(*function, true);
             }
