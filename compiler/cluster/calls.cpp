@@ -98,6 +98,12 @@ bool may_share_handle(const IoCall &first, const IoCall &second) {
     return is_same_value(first.handle(), second.handle());
 }
 
+bool may_have_own_libc(const Function &function) {
+    return function.hasFnAttribute("no-builtins") || any_of(known_calls, [&](const Known &known) {
+               return function.hasFnAttribute(("no-builtin-" + known.name).str());
+           });
+}
+
 void mark_as_done(CallBase &call) {
     call.addFnAttr(Attribute::get(call.getContext(), done_attribute));
 }

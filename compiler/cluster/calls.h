@@ -51,6 +51,9 @@ llvm::StringRef library_name(const llvm::CallBase &call);
 // Whether two calls are likely to name one descriptor or stream. Only the run can tell for certain.
 bool may_share_handle(const IoCall &first, const IoCall &second);
 
+// By -fno-builtin, in general or for one of these calls.
+bool may_have_own_libc(const llvm::Function &function);
+
 // A second run of the pass, in a link, leaves such a call alone.
 void mark_as_done(llvm::CallBase &call);
 

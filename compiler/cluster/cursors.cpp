@@ -1,6 +1,7 @@
 #include "cluster/cursors.h"
 
 #include "cluster/effects.h"
+#include "cluster/paths.h"
 #include "cluster/walk.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -63,6 +64,15 @@ std::string reach_of(Instruction &instruction) {
                : callee_text(*call);
 }
 
+// Its loop ends with the first full success.
+bool only_retries(const IoCall &call) {
+    const auto no_bar = [](BasicBlock *) { return std::string(); };
+    const auto only_itself = [&call](const IoCall &next) -> std::string {
+        return next.call == call.call ? "" : "another call";
+    };
+    return call.operation != FERRY_SEEK && follow_success(call, no_bar, only_itself).edges.empty();
+}
+
 class Finder {
   public:
     Finder(const IoCall &first, const LoopInfo &all_loops) : seek(first), loops(all_loops) {
@@ -98,7 +108,8 @@ class Finder {
         const Loop *loop = loops.getLoopFor(seek.call->getParent());
         if (call && is_on_descriptor(*call) && uses_offset(*call)) {
             // Those of another loop are better off as a vector.
-            if (loops.getLoopFor(instruction.getParent()) != loop || !loop)
+            if (!loop || !loop->contains(&instruction) ||
+                (loops.getLoopFor(instruction.getParent()) != loop && !only_retries(*call)))
                 return settle(instruction, "");
             cursor.calls.insert(call->call);
             return true;

@@ -19,6 +19,7 @@ struct Cursor {
     llvm::SetVector<llvm::Instruction *> resets;    // before these it is forgotten
 };
 
+// Each call has a block of its own.
 Cursor find_cursor(const IoCall &seek, const llvm::LoopInfo &loops);
 
 // Replaces the calls. No block changes.

@@ -9,6 +9,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
@@ -116,7 +117,7 @@ void inline_call(CallBase *call, Function &wrapper, OptimizationRemarkEmitter &r
         return;
     remarks.emit([&] {
         return OptimizationRemark(cluster_pass_name, "Inlined", call)
-               << "inlined " << ore::NV("Callee", &wrapper)
+               << "inlined " << ore::NV("Callee", demangle(wrapper.getName()))
                << (is_guess ? ", for when the pointer leads to it" : "");
     });
     if (is_guess) {
@@ -161,7 +162,7 @@ const char *why_untouchable(const Function &function) {
                                  Attribute::SanitizeMemory, Attribute::SanitizeThread})
         if (function.hasFnAttribute(sanitizer))
             return "a sanitizer checks each call";
-    if (function.hasFnAttribute("no-builtins"))
+    if (may_have_own_libc(function))
         return "with -fno-builtin or -ffreestanding it need not be libc's";
     return function.callsFunctionThatReturnsTwice() ? "the function calls setjmp or vfork"
                                                     : nullptr;

@@ -1,17 +1,19 @@
 #include "cluster/pass.h"
 
 #include "cluster/cursors.h"
+#include "cluster/effects.h"
 #include "cluster/focus.h"
 #include "cluster/inlining.h"
+#include "cluster/remarks.h"
 #include "cluster/scout.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
@@ -47,6 +49,17 @@ void give_own_block(CallBase &call) {
     call.getParent()->splitBasicBlock(&call);
 }
 
+// LLVM does not know this of all that a scout can run, such as the fortified sprintf.
+void mark_as_not_capturing(CallBase &call) {
+    const auto io = as_io_call(call);
+    const Effects effects = effects_of(call);
+    for (const Use &argument : call.args())
+        if (io ? io->operation != FERRY_SEEK && argument.get() == io->buffer()
+               : !call.getType()->isPointerTy() && (argument.get() == effects.writes ||
+                                                    is_contained(effects.reads, argument.get())))
+            call.addParamAttr(argument.getOperandNo(), Attribute::NoCapture);
+}
+
 const char *equivalent_of(const Region &region) {
     static constexpr std::array names{"writev",     "sendmsg", "pwritev", "one fwrite",
                                       "one fwrite", "readv",   "preadv",  "copy_file_range"};
@@ -56,37 +69,52 @@ const char *equivalent_of(const Region &region) {
 class Clusterer {
   public:
     Clusterer(Function &changed, FunctionAnalysisManager &results)
-        : function(changed), analyses(results), remarks(&changed, nullptr) {}
+        : function(changed), analyses(results) {}
 
     bool run() {
-        if (const char *why = why_untouchable(function)) {
-            for (const IoCall &call : io_calls())
-                refuse(call, why);
-            return false;
-        }
-        const bool has_cursors = place_cursors();
-        SmallVector<IoCall> starts;
-        for (const IoCall &call : io_calls()) {
-            if (const char *why = why_cold(*call.call, analyses))
-                refusals[call.call] = why;
-            else if (call.operation != FERRY_SEEK)
-                starts.push_back(call);
-        }
-        const auto calls = io_calls();
-        const auto regions = starts.empty() ? SmallVector<Region>() : find_regions(starts);
-        for (const IoCall &call : calls)
-            if (!clustered.contains(call.call))
-                refuse(call, refusals.lookup(call.call));
-        if (!regions.empty())
-            emit_clusters(function, regions, *places,
-                          analyses.getResult<DominatorTreeAnalysis>(function));
-        const bool has_changed = has_cursors || !starts.empty();
-        if (!regions.empty())
-            simplify(function, analyses);
+        const bool has_changed = cluster();
+        remarks.emit(function);
         return has_changed;
     }
 
   private:
+    bool cluster() {
+        const char *untouchable = why_untouchable(function);
+        for (const IoCall &call : io_calls()) {
+            if (const char *why = untouchable ? untouchable : why_cold(*call.call, analyses))
+                refuse(call, Remarks::cold, why);
+            else
+                hot.insert(call.call);
+        }
+        if (hot.empty())
+            return false;
+        prepare();
+        place_cursors();
+        SmallVector<IoCall> starts = io_calls();
+        erase_if(starts, [this](const IoCall &call) {
+            return call.operation == FERRY_SEEK || !hot.contains(call.call);
+        });
+        const auto regions = find_regions(starts);
+        for (const IoCall &call : io_calls())
+            if (hot.contains(call.call))
+                refuse(call, Remarks::refused, refusals.lookup(call.call));
+        if (!regions.empty()) {
+            emit_clusters(function, regions, *places,
+                          analyses.getResult<DominatorTreeAnalysis>(function));
+            simplify(function, analyses);
+        }
+        return true;
+    }
+
+    void prepare() {
+        for (const IoCall &call : io_calls())
+            give_own_block(*call.call);
+        for (Instruction &instruction : instructions(function))
+            if (auto *call = dyn_cast<CallBase>(&instruction))
+                mark_as_not_capturing(*call);
+        analyses.invalidate(function, PreservedAnalyses::none());
+    }
+
     // In an order in which a call comes before those that it leads to.
     SmallVector<IoCall> io_calls() {
         SmallVector<IoCall> calls;
@@ -97,12 +125,11 @@ class Clusterer {
         return calls;
     }
 
-    bool place_cursors() {
+    void place_cursors() {
         SmallVector<WeakVH> seeks;
         for (const IoCall &call : io_calls())
-            if (call.operation == FERRY_SEEK && !why_cold(*call.call, analyses))
+            if (call.operation == FERRY_SEEK && hot.contains(call.call))
                 seeks.emplace_back(call.call);
-        bool placed = false;
         for (Value *value : seeks) {
             const auto seek = value ? as_io_call(*cast<Instruction>(value)) : std::nullopt;
             if (!seek)
@@ -112,25 +139,14 @@ class Clusterer {
                 refusals[seek->call] = cursor.refusal;
                 continue;
             }
-            for (CallBase *call : cursor.calls) {
-                refusals.erase(call);
-                remarks.emit([&] {
-                    return OptimizationRemark(cluster_pass_name, "Cursor", call)
-                           << "clustered a loop's seeks and transfers into pread or pwrite";
-                });
-            }
+            for (CallBase *call : cursor.calls)
+                remarks.add(*call, Remarks::clustered,
+                            "clustered a loop's seeks and transfers into pread or pwrite");
             emit_cursor(cursor);
-            placed = true;
         }
-        return placed;
     }
 
     SmallVector<Region> find_regions(ArrayRef<IoCall> starts) {
-        for (const IoCall &call : io_calls()) {
-            give_own_block(*call.call);
-            if (call.operation != FERRY_SEEK)
-                call.call->addParamAttr(call.is_stream() ? 0 : 1, Attribute::NoCapture);
-        }
         analyses.invalidate(function, PreservedAnalyses::none());
         places.emplace(function);
         SmallVector<Region> regions;
@@ -152,51 +168,51 @@ class Clusterer {
 
     Region best_region(const IoCall &start) {
         AAResults &aliases = analyses.getResult<AAManager>(function);
-        std::string refusal;
         if (start.operation == FERRY_READ) {
             Region copy = find_region(start, FERRY_COPY, *places, aliases);
             if (is_on_cycle(copy, start))
                 return copy;
-            for (const IoCall &write : drop_begin(copy.calls))
-                refusal = refusals[write.call] = copy.refusals.lookup(write.call);
+            explain_broken_copy(copy, start);
         }
         Region region = find_region(start, start.operation, *places, aliases);
-        if (!refusal.empty())
-            refusals[start.call] = "it starts no copy loop: after the write, " + refusal;
-        else if (refusals.lookup(start.call).empty())
-            refusals[start.call] = region.refusals.lookup(start.call);
+        refusals.try_emplace(start.call, region.refusals.lookup(start.call));
         return region;
     }
 
-    void accept(const Region &region) {
-        for (const IoCall &call : region.calls) {
-            if (!clustered.insert(call.call).second)
-                continue;
-            remarks.emit([&] {
-                OptimizationRemark remark(cluster_pass_name, "Clustered", call.call);
-                remark << "clustered " << call.name() << " into " << equivalent_of(region) << ": "
-                       << ore::NV("Calls", region.calls.size())
-                       << (region.calls.size() == 1 ? " call" : " calls")
-                       << (is_on_cycle(region, call) ? ", across the rounds of a loop" : "");
-                return remark;
-            });
+    // This tells more than that a read and a write make no vector.
+    void explain_broken_copy(const Region &copy, const IoCall &read) {
+        if (const std::string why = copy.refusals.lookup(read.call);
+            copy.calls.size() == 1 && !why.empty() && !StringRef(why).starts_with(wrong_kind))
+            refusals[read.call] = why;
+        for (const IoCall &write : drop_begin(copy.calls)) {
+            if (const std::string why = copy.refusals.lookup(write.call); !why.empty()) {
+                refusals[write.call] = why;
+                refusals[read.call] = "it starts no copy loop: after the write, " + why;
+            }
         }
     }
 
-    void refuse(const IoCall &call, StringRef why) {
-        remarks.emit([&] {
-            return OptimizationRemarkMissed(cluster_pass_name, "NotClustered", call.call)
-                   << call.name()
-                   << " not clustered: " << (why.empty() ? "no other call follows it" : why);
-        });
+    void accept(const Region &region) {
+        const size_t count = region.calls.size();
+        for (const IoCall &call : region.calls)
+            remarks.add(*call.call, Remarks::clustered,
+                        formatv("clustered {0} into {1}: {2} {3}{4}", call.name(),
+                                equivalent_of(region), count, count == 1 ? "call" : "calls",
+                                is_on_cycle(region, call) ? ", across the rounds of a loop" : ""));
+    }
+
+    void refuse(const IoCall &call, Remarks::Verdict verdict, StringRef why) {
+        remarks.add(*call.call, verdict,
+                    formatv("{0} not clustered: {1}", call.name(),
+                            why.empty() ? "no other call follows it if it succeeds" : why));
     }
 
     Function &function;
     FunctionAnalysisManager &analyses;
-    OptimizationRemarkEmitter remarks;
+    Remarks remarks;
     std::optional<Places> places;
+    DenseSet<CallBase *> hot;
     DenseMap<CallBase *, std::string> refusals;
-    DenseSet<CallBase *> clustered;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -75,6 +76,10 @@ class Knowledge {
     }
 
     Value *evaluate(Instruction &instruction) const {
+        using namespace PatternMatch;
+        if (Value *result = nullptr; match(&instruction, m_SMax(m_Value(result), m_Zero())))
+            if (uncast(value_of(result)) == uncast(count))
+                return value_of(result);
         if (instruction.mayReadOrWriteMemory() || instruction.isTerminator() ||
             isa<CallBase>(instruction))
             return nullptr;

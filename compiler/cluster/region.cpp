@@ -3,6 +3,7 @@
 #include "cluster/effects.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 
@@ -14,12 +15,20 @@ constexpr size_t most_attempts = 32;
 
 using Bans = DenseMap<BasicBlock *, std::string>;
 
+bool are_different_objects(const Value *first, const Value *second) {
+    const Value *one = getUnderlyingObject(first);
+    const Value *other = getUnderlyingObject(second);
+    return one != other && isIdentifiedObject(one) && isIdentifiedObject(other);
+}
+
 std::string mismatch(const IoCall &before, const IoCall &next, ferry_operation operation) {
     const auto wanted = operation != FERRY_COPY ? operation
                         : before.reads()        ? FERRY_WRITE
                                                 : FERRY_READ;
     if (next.operation != wanted)
-        return std::string("the next call is a ") + next.name() + ", and no one call does both";
+        return std::string(wrong_kind) + next.name();
+    if (operation == FERRY_COPY && are_different_objects(before.buffer(), next.buffer()))
+        return "the next call has another buffer";
     if (operation != FERRY_COPY && !may_share_handle(before, next))
         return next.is_stream() ? "the next call is on another stream"
                                 : "the next call is on another descriptor";

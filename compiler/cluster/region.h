@@ -12,6 +12,9 @@ class AAResults;
 
 namespace ferry {
 
+// How a refusal starts if nothing is amiss but the kind of the next call.
+inline constexpr const char *wrong_kind = "it does not merge with the next call, which is ";
+
 struct Region {
     ferry_operation operation = FERRY_WRITE;
     llvm::SmallVector<IoCall> calls; // the scout starts at the first
