@@ -4,6 +4,7 @@
 #include "base/failure.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -46,12 +47,15 @@ bool is_unusual(const std::string &word) {
            (word.starts_with('-') && std::ranges::none_of(usual, starts_it));
 }
 
+bool wants_value(const std::string &word) {
+    return word.starts_with('-') && word.size() == 2 && word != "-g" && word != "-O";
+}
+
 bool is_then_input(const std::string &before, const std::string &word) {
     constexpr std::array endings{".c", ".cc", ".cpp", ".o", ".a"};
-    const bool is_value =
-        before.starts_with('-') && before.size() == 2 && before != "-g" && before != "-O";
-    return !is_value && !word.starts_with('-') &&
-           std::ranges::any_of(endings, [&word](const char *end) { return word.ends_with(end); });
+    return !wants_value(before) && !word.starts_with('-') &&
+           std::ranges::any_of(endings, [&word](const char *end) { return word.ends_with(end); }) &&
+           access(word.c_str(), F_OK) == 0;
 }
 
 } // namespace
@@ -73,7 +77,7 @@ bool would_link(Command command) {
     // To ask takes as long as a small compilation, so the usual cases are told here.
     if (std::ranges::count(command, "-c") > 0)
         return false;
-    if (std::ranges::none_of(command, is_unusual) &&
+    if (std::ranges::none_of(command, is_unusual) && !wants_value(command.back()) &&
         std::ranges::adjacent_find(command, is_then_input) != command.end())
         return true;
     command.insert(command.begin() + 1, "-ccc-print-phases");
