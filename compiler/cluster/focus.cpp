@@ -49,7 +49,8 @@ class Functions {
 // differ, it is the same file unless the other one can be found.
 bool is_same_file(StringRef profiled_file, SmallString<256> compiled) {
     using namespace sys::path;
-    sys::fs::make_absolute(compiled);
+    if (sys::fs::make_absolute(compiled))
+        return false;
     remove_dots(compiled, true);
     const StringRef folder = filename(parent_path(profiled_file));
     if (filename(profiled_file) != filename(compiled))
@@ -159,9 +160,13 @@ PreservedAnalyses FocusPass::run(Module &module, ModuleAnalysisManager &analyses
     return PreservedAnalyses::all();
 }
 
-const char *why_cold(const CallBase &call, FunctionAnalysisManager &analyses) {
+bool is_marked_as_hot(const CallBase &call) {
     // This looks at the callee's attributes too.
-    if (call.hasFnAttr(hot) || call.getFunction()->hasFnAttribute(hot))
+    return call.hasFnAttr(hot) || call.getFunction()->hasFnAttribute(hot);
+}
+
+const char *why_cold(const CallBase &call, FunctionAnalysisManager &analyses) {
+    if (is_marked_as_hot(call))
         return nullptr;
     if (call.getFunction()->hasFnAttribute(profiled))
         return "the profile does not show it to be hot";

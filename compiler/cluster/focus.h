@@ -17,6 +17,8 @@ struct FocusPass : llvm::PassInfoMixin<FocusPass> {
 // Why the call is not worth it, or null.
 const char *why_cold(const llvm::CallBase &call, llvm::FunctionAnalysisManager &analyses);
 
+bool is_marked_as_hot(const llvm::CallBase &call);
+
 // For a call that inlining has put in the place of a hot one.
 void mark_as_hot(llvm::CallBase &call);
 

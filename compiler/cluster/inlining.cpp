@@ -56,12 +56,22 @@ class Wrappers {
         return as_io_call(instruction) || called_by(instruction);
     }
 
+    // A profile names the wrapper that made a call, and not what led to it.
+    [[nodiscard]] bool leads_to_hot_call(const Instruction &instruction) const {
+        return hot.contains(called_by(instruction));
+    }
+
     static constexpr const char *promoted = "ferry-promoted";
     SetVector<Function *> callers; // of any of them, or of libc's
 
   private:
     void add(Function &wrapper) {
         known.insert(&wrapper);
+        if (any_of(instructions(wrapper), [this](const Instruction &each) {
+                return leads_to_hot_call(each) ||
+                       (does_io(each) && is_marked_as_hot(cast<CallBase>(each)));
+            }))
+            hot.insert(&wrapper);
         if (wrapper.hasAddressTaken())
             by_type.try_emplace(wrapper.getFunctionType(), &wrapper);
     }
@@ -84,6 +94,7 @@ class Wrappers {
     }
 
     DenseSet<const Function *> known;
+    DenseSet<const Function *> hot;
     DenseMap<const FunctionType *, Function *> by_type;
 };
 
@@ -102,7 +113,8 @@ SetVector<CallBase *> calls_to_inline(Function &function, const Wrappers &wrappe
                     AttributeFuncs::areInlineCompatible(function, *wrapper) &&
                     function.getFnAttribute("target-features") ==
                         wrapper->getFnAttribute("target-features") &&
-                    !why_cold(cast<CallBase>(first), analyses))
+                    (wrappers.leads_to_hot_call(first) ||
+                     !why_cold(cast<CallBase>(first), analyses)))
                     calls.insert(cast<CallBase>(each));
             }
             return false;

@@ -94,12 +94,14 @@ class Clusterer {
         erase_if(starts, [this](const IoCall &call) {
             return call.operation == FERRY_SEEK || !hot.contains(call.call);
         });
-        const auto regions = find_regions(starts);
+        analyses.invalidate(function, PreservedAnalyses::none());
+        Places places(function);
+        const auto regions = find_regions(starts, places);
         for (const IoCall &call : io_calls())
             if (hot.contains(call.call))
                 refuse(call, Remarks::refused, refusals.lookup(call.call));
         if (!regions.empty()) {
-            emit_clusters(function, regions, *places,
+            emit_clusters(function, regions, places,
                           analyses.getResult<DominatorTreeAnalysis>(function));
             simplify(function, analyses);
         }
@@ -146,9 +148,7 @@ class Clusterer {
         }
     }
 
-    SmallVector<Region> find_regions(ArrayRef<IoCall> starts) {
-        analyses.invalidate(function, PreservedAnalyses::none());
-        places.emplace(function);
+    SmallVector<Region> find_regions(ArrayRef<IoCall> starts, Places &places) {
         SmallVector<Region> regions;
         for (const IoCall &start : starts) {
             // A scout from outside a loop serves only its first rounds.
@@ -160,21 +160,21 @@ class Clusterer {
                 continue;
             if (regions.size() == most_scouts)
                 refusals[start.call] = "the function has too many clusters";
-            else if (Region region = best_region(start); !region.edges.empty())
+            else if (Region region = best_region(start, places); !region.edges.empty())
                 accept(regions.emplace_back(std::move(region)));
         }
         return regions;
     }
 
-    Region best_region(const IoCall &start) {
+    Region best_region(const IoCall &start, Places &places) {
         AAResults &aliases = analyses.getResult<AAManager>(function);
         if (start.operation == FERRY_READ) {
-            Region copy = find_region(start, FERRY_COPY, *places, aliases);
+            Region copy = find_region(start, FERRY_COPY, places, aliases);
             if (is_on_cycle(copy, start))
                 return copy;
             explain_broken_copy(copy, start);
         }
-        Region region = find_region(start, start.operation, *places, aliases);
+        Region region = find_region(start, start.operation, places, aliases);
         refusals.try_emplace(start.call, region.refusals.lookup(start.call));
         return region;
     }
@@ -210,7 +210,6 @@ class Clusterer {
     Function &function;
     FunctionAnalysisManager &analyses;
     Remarks remarks;
-    std::optional<Places> places;
     DenseSet<CallBase *> hot;
     DenseMap<CallBase *, std::string> refusals;
 };

@@ -67,6 +67,7 @@ def test_without_a_profile_loops_are_chosen(ferry):
         "gcc -O2 -g server.c",
         "gcc -O2 server.c",
         "clang-19 -O2 -g server.c",
+        "gcc -O2 -g sink.c",
         "g++ -O0 -g server.cpp",
         "g++ -O2 -g server.cpp",
         "g++ -O2 server.cpp",
