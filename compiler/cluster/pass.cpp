@@ -154,7 +154,7 @@ class Clusterer {
             // A scout from outside a loop serves only its first rounds.
             const auto serves = [&start](const Region &region) {
                 return region.blocks.contains(start.call->getParent()) &&
-                       (!is_on_cycle(region, start) || is_on_cycle(region, region.calls[0]));
+                       !is_on_cycle(region, start, region.calls[0].call->getParent());
             };
             if (any_of(regions, serves))
                 continue;

@@ -289,13 +289,13 @@ Region find_region(const IoCall &start, ferry_operation operation, Places &place
     return nothing;
 }
 
-bool is_on_cycle(const Region &region, const IoCall &call) {
+bool is_on_cycle(const Region &region, const IoCall &call, const BasicBlock *avoided) {
     BasicBlock *own = call.call->getParent();
     SetVector<BasicBlock *> reached;
     for (size_t i = 0; i <= reached.size(); i++) {
         BasicBlock *from = i == 0 ? own : reached[i - 1];
         for (BasicBlock *next : successors(from))
-            if (region.edges.contains({from, next}))
+            if (next != avoided && region.edges.contains({from, next}))
                 reached.insert(next);
     }
     return reached.contains(own);

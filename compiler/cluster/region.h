@@ -31,7 +31,8 @@ struct Region {
 Region find_region(const IoCall &start, ferry_operation operation, Places &places,
                    llvm::AAResults &aliases);
 
-// Whether the scout can come to the call a second time.
-bool is_on_cycle(const Region &region, const IoCall &call);
+// Whether the scout can come to the call a second time, without passing `avoided`.
+bool is_on_cycle(const Region &region, const IoCall &call,
+                 const llvm::BasicBlock *avoided = nullptr);
 
 } // namespace ferry
