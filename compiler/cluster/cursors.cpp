@@ -32,15 +32,17 @@ bool calls_one_of(const Value &value, std::initializer_list<StringRef> names) {
     return call && is_contained(names, library_name(*call));
 }
 
+bool keeps_descriptor(const Instruction &user) {
+    return as_io_call(user) ||
+           calls_one_of(user, {"close", "fstat", "fstat64", "fsync", "fdatasync", "ftruncate",
+                               "ftruncate64", "posix_fadvise", "posix_fadvise64"});
+}
+
 // The function has opened it, and gives the number to nobody.
 bool is_private(const Value &descriptor) {
     const auto keeps_it = [](const Use &use) {
         const auto *user = cast<Instruction>(use.getUser());
-        const bool is_harmless =
-            as_io_call(*user) ||
-            calls_one_of(*user, {"close", "fstat", "fstat64", "fsync", "fdatasync", "ftruncate",
-                                 "ftruncate64", "posix_fadvise", "posix_fadvise64"});
-        return isa<ICmpInst>(user) || (is_harmless && use.getOperandNo() == 0);
+        return isa<ICmpInst>(user) || (keeps_descriptor(*user) && use.getOperandNo() == 0);
     };
     return calls_one_of(descriptor, {"open", "open64", "openat", "openat64", "__open_2",
                                      "__open64_2", "mkstemp", "mkstemp64"}) &&
@@ -77,6 +79,8 @@ class Finder {
   public:
     Finder(const IoCall &first, const LoopInfo &all_loops) : seek(first), loops(all_loops) {
         cursor.is_private = is_private(*seek.handle());
+        if (cursor.is_private && may_be_inherited())
+            cursor.is_private = false;
         cursor.calls.insert(seek.call);
     }
 
@@ -147,6 +151,27 @@ class Finder {
             return false;
         });
         return is_used;
+    }
+
+    [[nodiscard]] bool leads_to_seek(Instruction &start) const {
+        bool leads = false;
+        walk_from(start, [&](Instruction &instruction) {
+            leads |= &instruction == seek.call;
+            return !ends_descriptor(instruction);
+        });
+        return leads;
+    }
+
+    // After a fork, one process may make the seeks and the other use the offset that they leave.
+    [[nodiscard]] bool may_be_inherited() const {
+        bool may = false;
+        walk_from(*cast<Instruction>(seek.handle()), [&](Instruction &instruction) {
+            may = may || (isa<CallBase>(instruction) && !ends_descriptor(instruction) &&
+                          !keeps_descriptor(instruction) && !reach_of(instruction).empty() &&
+                          is_offset_used_after(instruction) && leads_to_seek(instruction));
+            return !may && !ends_descriptor(instruction);
+        });
+        return may;
     }
 
     const IoCall seek;

@@ -4,6 +4,7 @@
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Operator.h>
 
 using namespace llvm;
 
@@ -94,6 +95,17 @@ struct Access {
     Place place;
 };
 
+bool may_be_errno(const Access &access) {
+    return access.place.kind == Place::error ||
+           (access.place.kind == Place::elsewhere && isa<LoadInst>(access.instruction) &&
+            access.instruction->getType()->isIntegerTy(32));
+}
+
+// With -ffast-math, two copies of it may round differently.
+bool is_inexact(const Instruction &instruction) {
+    return isa<FPMathOperator>(instruction) && instruction.getFastMathFlags().any();
+}
+
 struct Hazard {
     BasicBlock *block;
     std::string what;
@@ -159,6 +171,8 @@ class Checker {
                     need(incoming);
             return;
         }
+        if (is_inexact(instruction))
+            hazard = {instruction.getParent(), "inexact arithmetic that a later call depends on"};
         for (Value *operand : instruction.operands())
             need(operand);
         for (const Access &access : concat<Access>(loads, stores))
@@ -186,7 +200,7 @@ class Checker {
 
     bool may_alias(const Access &first, const Access &second) {
         if (first.place.kind == Place::error || second.place.kind == Place::error)
-            return first.place.kind == second.place.kind;
+            return may_be_errno(first) && may_be_errno(second);
         if (first.place.kind == Place::constant || second.place.kind == Place::constant)
             return false;
         const auto location = [](const Access &access) {

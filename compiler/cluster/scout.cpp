@@ -124,6 +124,13 @@ class Scout {
             builder.CreateIsNotNull(call_runtime(builder, name, builder.getInt8Ty(), arguments)));
     }
 
+    Value *note_for(Value *pointer) {
+        Value *note =
+            call_runtime(builder, "ferry_plan_note", builder.getPtrTy(), {plan, copy_of(pointer)});
+        go_on_if(builder.CreateIsNotNull(note));
+        return note;
+    }
+
     Value *room_at(Value *pointer) {
         const Place place = places.of(pointer);
         if (!place.size)
@@ -158,9 +165,9 @@ class Scout {
 
     void copy_instruction(Instruction &instruction) {
         const Effects effects = effects_of(instruction);
-        const bool is_noted = places.is_recalled(instruction);
+        Value *note = places.is_recalled(instruction) ? note_for(effects.reads[0]) : nullptr;
         for (Value *pointer : effects.reads)
-            if (!is_noted && places.of(pointer).kind == Place::elsewhere)
+            if (!note && places.of(pointer).kind == Place::elsewhere)
                 go_on_if("ferry_plan_touch", {plan, copy_of(pointer)});
         Instruction *copy = instruction.clone();
         copy->dropUnknownNonDebugMetadata();
@@ -175,8 +182,8 @@ class Scout {
             operand = is_address ? address_for(operand) : copy_of(operand);
         }
         builder.Insert(copy);
-        if (is_noted)
-            go_on_if("ferry_plan_note", {plan, copy_of(effects.reads[0]), to_word(builder, copy)});
+        if (note)
+            builder.CreateStore(to_word(builder, copy), note);
         if (AllocaInst *slot = value_slots.lookup(&instruction))
             builder.CreateStore(copy, slot);
     }

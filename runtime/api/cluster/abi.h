@@ -54,15 +54,15 @@ struct ferry_taken {
 struct ferry_plan *ferry_plan_begin(struct ferry_site *site, int operation, long handle,
                                     unsigned traits);
 
-/* The scout stops when one of these three gives false. */
+/* The scout stops when one of these three gives false or NULL. */
 
 /* `extra` is the flags or the offset. `room` is how many bytes of the buffer certainly exist. */
 bool ferry_plan_add(struct ferry_plan *plan, int operation, long handle, void *buffer, size_t size,
                     long extra, size_t room, unsigned traits);
 
-/* The scout has loaded a value that others could change. The program recalls it, in the same order.
- */
-bool ferry_plan_note(struct ferry_plan *plan, const void *address, uint64_t value);
+/* The scout is about to load a value that others could change, and to put it in the word that this
+ * gives. The program recalls it, in the same order. */
+uint64_t *ferry_plan_note(struct ferry_plan *plan, const void *address);
 
 /* The scout is about to read such memory, and the program will read it again. */
 bool ferry_plan_touch(struct ferry_plan *plan, const void *address);

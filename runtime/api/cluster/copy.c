@@ -16,7 +16,7 @@ static struct ferry_plan *begin(struct ferry_plan *plan) {
         return ferry_plan_begun(plan);
     now->most_bytes = 2 * SMALLER((long)source.stx_size - now->position, MOST_COPIED_BYTES);
     /* The target is not known yet. */
-    now->sink = (struct sink){SINK_FILE, 0, false};
+    now->sink = (struct sink){.kind = SINK_FILE};
     return ferry_plan_begun(plan);
 }
 

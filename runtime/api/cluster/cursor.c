@@ -69,8 +69,10 @@ static long advance(struct ferry_cursor *cursor, long result) {
 long ferry_cursor_read(struct ferry_cursor *cursor, int fd, void *buffer, size_t size,
                        size_t room) {
     turn_to(cursor, fd);
-    if (UNLIKELY(size > room))
+    if (UNLIKELY(size > room)) {
+        catch_up(cursor);
         __chk_fail();
+    }
     return cursor->lags ? advance(cursor, pread(fd, buffer, size, cursor->offset))
                         : read(fd, buffer, size);
 }

@@ -11,11 +11,8 @@
 #define SLOTS 64
 #define SLOTS_TO_TRY 4
 #define LONGEST_PAUSE 1024
-#define MAIN_STACK_BYTES (8UL << 20)
 #define LARGEST_LOAD 8
-
-extern void *__libc_stack_end;
-extern void *__curbrk;
+#define USER_ADDRESS_BITS 47
 
 /* Plans are not on the stack, which may be a signal's or a coroutine's. If a handler jumps out of
  * one, its slot is lost, and at worst calls are no longer merged. */
@@ -98,9 +95,11 @@ bool ferry_plan_add(struct ferry_plan *plan, int operation, long handle, void *b
     };
     if (!now->calls)
         now->extra = extra;
-    if (size > (size_t)(now->most_bytes - now->bytes) || (!size && !now->calls) ||
-        now->calls == INT16_MAX || (request.is_staged && size > room) ||
-        !now->way->add(plan, &request))
+    /* The kernel refuses its own addresses even for no bytes. */
+    if (!size && (!now->calls || (uintptr_t)buffer >> USER_ADDRESS_BITS))
+        return false;
+    if (size > (size_t)(now->most_bytes - now->bytes) || now->calls == INT16_MAX ||
+        (request.is_staged && size > room) || !now->way->add(plan, &request))
         return false;
     now->calls++;
     now->bytes += (long)size;
@@ -112,31 +111,28 @@ bool ferry_plan_add(struct ferry_plan *plan, int operation, long handle, void *b
     return true;
 }
 
-/* Static data, the first heap, or the first stack. */
-static bool is_in_no_mapping(const void *address) {
-    return address < __curbrk ||
-           (uintptr_t)address >= (uintptr_t)__libc_stack_end - MAIN_STACK_BYTES;
+/* A mapping of the file would show the planned writes. And the program may not get to a bad
+ * address, since a planned call fails on it first. */
+static bool may_load_early(struct ferry_progress *now, const void *address) {
+    return is_in_no_mapping(address) ||
+           (!now->sink.is_readable && ferry_is_readable(&now->good_pages, address));
 }
 
-/* A mapping of the file would show the planned writes. */
-static bool sees_no_planned_write(const struct ferry_progress *now, const void *address) {
-    return !now->sink.is_readable || is_in_no_mapping(address);
-}
-
-bool ferry_plan_note(struct ferry_plan *plan, const void *address, uint64_t value) {
+uint64_t *ferry_plan_note(struct ferry_plan *plan, const void *address) {
     struct ferry_progress *now = &plan->now;
     uintptr_t start = (uintptr_t)address;
-    if (now->notes == MOST_NOTES || !sees_no_planned_write(now, address) ||
+    if (now->notes == MOST_NOTES || !may_load_early(now, address) ||
         (start + LARGEST_LOAD > now->filled_start && start < now->filled_end))
-        return false;
-    plan->notes[now->notes++] = value;
-    return true;
+        return NULL;
+    return &plan->notes[now->notes++];
 }
 
-/* The peer of a socket or pipe may take a later write as leave to change the memory. */
+/* Another thread, or the peer of a socket or pipe, may take a later call as leave to change the
+ * memory. */
 bool ferry_plan_touch(struct ferry_plan *plan, const void *address) {
-    return plan->now.sink.kind == SINK_FILE ? sees_no_planned_write(&plan->now, address)
-                                            : __libc_single_threaded && is_in_no_mapping(address);
+    struct ferry_progress *now = &plan->now;
+    return __libc_single_threaded &&
+           (now->sink.kind == SINK_FILE ? may_load_early(now, address) : is_in_no_mapping(address));
 }
 
 struct ferry_plan *ferry_plan_run(struct ferry_plan *plan) {

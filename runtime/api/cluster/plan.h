@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/cluster/abi.h"
+#include "api/cluster/memory.h"
 #include "api/multicall/sinks.h"
 #include "base/sys.h"
 
@@ -23,7 +24,8 @@ struct ferry_plan {
         long handle;
         long extra; /* of the first call */
         struct sink sink;
-        long position; /* in the file, before the calls; or 0 if unknown */
+        long position;  /* in the file, before the calls; or 0 if unknown */
+        long file_size; /* for reads */
         size_t stream_buffer;
         long most_bytes;
 
@@ -36,6 +38,7 @@ struct ferry_plan {
         unsigned notes;
         uintptr_t filled_start; /* what planned reads would have changed lies within these */
         uintptr_t filled_end;
+        struct good_pages good_pages;
         int target; /* of a copy */
 
         /* What is left to be taken. */

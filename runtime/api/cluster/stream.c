@@ -1,6 +1,7 @@
 /* Many small fwrite calls as one, which stdio passes to the kernel whole and not buffer by buffer.
  */
 #include "api/cluster/plan.h"
+#include "api/multicall/list.h"
 
 #include <stdio.h>
 #include <stdio_ext.h>
@@ -33,6 +34,10 @@ static bool add(struct ferry_plan *plan, const struct ferry_request *call) {
     return true;
 }
 
+static long offset_of(FILE *stream) {
+    return KERNEL(SYS_lseek, fileno_unlocked(stream), 0, SEEK_CUR);
+}
+
 static struct ferry_plan *run(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     FILE *stream = (FILE *)now->handle;
@@ -41,11 +46,20 @@ static struct ferry_plan *run(struct ferry_plan *plan) {
     size_t bytes = now->bytes - now->last_size;
     if (bytes < now->stream_buffer * BUFFERS_TO_PAY)
         return ferry_plan_ran(plan, false);
+    size_t room = stream->_IO_write_end - stream->_IO_write_ptr;
+    long offset = offset_of(stream);
     size_t written = now->operation == FERRY_FWRITE
                          ? fwrite(plan->stage, 1, bytes, stream)
                          : fwrite_unlocked(plan->stage, 1, bytes, stream);
     now->credit = (long)written;
-    now->error = written == bytes ? 0 : errno ? errno : EIO;
+    if (written < bytes) {
+        now->error = errno ? errno : EIO;
+        /* Single calls would learn of it only once they had filled the buffer that failed. */
+        long buffer = (long)now->stream_buffer;
+        if (written > room || (written == room && offset_of(stream) - offset >= buffer))
+            now->credit =
+                SMALLER(now->credit + buffer - (long)(written - room) % buffer, (long)bytes);
+    }
     return ferry_plan_ran(plan, true);
 }
 

@@ -30,7 +30,7 @@ static ALWAYS_INLINE void find_write_sink(struct ferry_progress *now, int fd) {
     uint64_t known = LOAD(*offset_of(fd));
     now->position = known ? KERNEL(SYS_lseek, fd, 0, SEEK_CUR) : 0;
     if (now->position >= TELLING_OFFSET && known == offset_mark(fd, now->position, known & 1)) {
-        now->sink = (struct sink){SINK_FILE, 0, known & 1};
+        now->sink = (struct sink){.kind = SINK_FILE, .is_readable = known & 1};
         return;
     }
     now->sink = sink_find(fd, SYS_write);
@@ -46,8 +46,12 @@ static struct ferry_plan *begin(struct ferry_plan *plan) {
     if (is_reading(now->operation)) {
         struct statx status;
         probe_status(fd, &status);
-        now->sink = (struct sink){
-            probe_is_plain_file(fd, &status, O_WRONLY) ? SINK_FILE : SINK_OTHER, 3, false};
+        if (!probe_is_plain_file(fd, &status, O_WRONLY))
+            return ferry_plan_begun(plan);
+        now->sink = (struct sink){.kind = SINK_FILE, .probe_cost = 3};
+        now->file_size = (long)status.stx_size;
+        if (now->operation == FERRY_READ)
+            now->position = KERNEL(SYS_lseek, fd, 0, SEEK_CUR);
     } else if (now->operation == FERRY_WRITE) {
         find_write_sink(now, fd);
     } else {
@@ -64,6 +68,22 @@ static bool has_offset(int operation) {
     return operation == FERRY_PREAD || operation == FERRY_PWRITE;
 }
 
+/* The end of the file may be all that keeps a loop within its arrays. */
+static bool is_within_file(const struct ferry_progress *now, const struct ferry_request *call) {
+    long start = has_offset(now->operation) ? call->extra : now->position + now->bytes;
+    return (long)call->size <= now->file_size - start;
+}
+
+/* Linux never splits a small write to a Unix socket, so the writers of a shared log do not mix. */
+static bool stays_whole(struct ferry_progress *now, size_t size) {
+    long bytes = now->bytes + (long)size;
+    if (bytes <= SURELY_UNSPLIT_BYTES)
+        return true;
+    now->sink.is_unix = false; /* no need to ask again */
+    now->most_bytes = probe_unsplit_bytes((int)now->handle);
+    return bytes <= now->most_bytes;
+}
+
 static bool add(struct ferry_plan *plan, const struct ferry_request *call) {
     struct ferry_progress *now = &plan->now;
     bool reads = is_reading(now->operation);
@@ -72,6 +92,8 @@ static bool add(struct ferry_plan *plan, const struct ferry_request *call) {
         now->pieces == IOV_MAX || call->size > LARGEST_PIECE || (call->is_staged && !fits) ||
         (has_offset(now->operation) ? call->extra < 0 || call->extra - now->bytes != now->extra
                                     : call->extra != now->extra || (call->extra & ~SEND_FLAGS)))
+        return false;
+    if (reads ? !is_within_file(now, call) : now->sink.is_unix && !stays_whole(now, call->size))
         return false;
     char *bytes = call->buffer;
     /* The kernel takes longer over one more piece than this does over a copy. */

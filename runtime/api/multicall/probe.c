@@ -54,6 +54,11 @@ enum stream probe_stream(int fd, const struct statx *status) {
     return protocol == IPPROTO_TCP ? STREAM_TCP : protocol ? STREAM_NONE : STREAM_UNIX;
 }
 
+long probe_unsplit_bytes(int fd) {
+    /* As in the kernel's unix_stream_sendmsg. */
+    return SMALLER(socket_option(fd, SO_SNDBUF) / 2 - 64, 32768);
+}
+
 bool probe_is_empty_pipe(int fd, const struct statx *status) {
     int held = 0;
     return S_ISFIFO(status->stx_mode) && !KERNEL(SYS_ioctl, fd, FIONREAD, &held) && !held &&

@@ -15,6 +15,10 @@ bool probe_is_plain_file(int fd, const struct statx *status, int unwanted_flags)
 enum stream { STREAM_NONE, STREAM_UNIX, STREAM_TCP };
 enum stream probe_stream(int fd, const struct statx *status);
 
+/* How much a Unix stream socket queues in one piece. */
+#define SURELY_UNSPLIT_BYTES 2048 /* with the smallest SO_SNDBUF */
+long probe_unsplit_bytes(int fd);
+
 /* A pipe that holds nothing and is not in packet mode. */
 bool probe_is_empty_pipe(int fd, const struct statx *status);
 

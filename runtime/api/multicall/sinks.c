@@ -10,15 +10,16 @@ struct sink sink_find(int fd, long number) {
     probe_status(fd, &status);
     enum stream stream = number == SYS_pwrite64 ? STREAM_NONE : probe_stream(fd, &status);
     if (stream)
-        return (struct sink){SINK_STREAM, stream == STREAM_TCP ? 1 : 2, false};
+        return (struct sink){SINK_STREAM, stream == STREAM_TCP ? 1 : 2, false,
+                             stream == STREAM_UNIX};
     long flags = number == SYS_sendto ? -1 : probe_file_flags(fd, &status);
     /* With O_DSYNC, each write must be on the disk before the next is. */
     if (flags >= 0 && !(flags & O_DSYNC) && (flags & O_ACCMODE) != O_RDONLY) {
         unsigned cost = status.stx_dev_major ? 2 : 3; /* the file system was asked too */
-        return (struct sink){SINK_FILE, cost, (flags & O_ACCMODE) == O_RDWR};
+        return (struct sink){SINK_FILE, cost, (flags & O_ACCMODE) == O_RDWR, false};
     }
     bool is_pipe = number == SYS_write && probe_is_empty_pipe(fd, &status);
-    return (struct sink){is_pipe ? SINK_PIPE : SINK_OTHER, 5, false};
+    return (struct sink){is_pipe ? SINK_PIPE : SINK_OTHER, 5, false, false};
 }
 
 bool may_come_of_merging(long error) {

@@ -15,6 +15,7 @@ struct sink {
     enum sink_kind kind;
     unsigned probe_cost; /* in saved calls */
     bool is_readable;    /* a file that may be mapped through this descriptor */
+    bool is_unix;
 };
 
 /* `number` is that of write, pwrite64 or sendto. */
