@@ -7,7 +7,6 @@ import dataclasses
 import difflib
 import functools
 import itertools
-import os
 
 import pytest
 from support.driver import (
@@ -21,11 +20,7 @@ from support.driver import (
     POLLED_FAULTY,
     run_scenario,
 )
-
-
-def chosen_seeds():
-    first, _, last = os.environ.get("DIFFERENTIAL_SEEDS", "1-6").partition("-")
-    return range(int(first), int(last or first) + 1)
+from support.seeds import chosen_seeds
 
 
 def run(ferry, calls, setup, seed):
@@ -52,7 +47,7 @@ def run_and_compare(ferry, calls, setup, seed):
     return outcome
 
 
-pytestmark = pytest.mark.parametrize("seed", chosen_seeds())
+pytestmark = pytest.mark.parametrize("seed", chosen_seeds("1-6"))
 
 # Native against native is the control: it shows that a trace depends on the seed alone.
 SETUPS = [NATIVE, *EAGER, *DEFAULT, *BORROWED]
