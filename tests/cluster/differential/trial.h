@@ -6,14 +6,16 @@
 
 #define MOST_RECEIVED (16L << 20)
 
-#define SETTINGS(X)                                                                             \
-    X(WRITE_ONLY)                                                                               \
-    X(READ_WRITE)                                                                               \
-    X(APPEND)                                                                                   \
-    X(SAME_FILE)                                                                                \
-    X(DUPLICATE)                                                                                \
-    X(REUSED_NUMBER) X(PIPE) X(STREAM) X(DATAGRAMS) X(DEVICE_FULL) X(SIZE_LIMIT) X(CLOSED_PIPE) \
-        X(CLOSED_STREAM) X(FULL_STREAM)
+#define SETTINGS(X)  \
+    X(WRITE_ONLY)    \
+    X(READ_WRITE)    \
+    X(APPEND)        \
+    X(SAME_FILE)     \
+    X(DUPLICATE)     \
+    X(REUSED_NUMBER) \
+    X(PIPE)          \
+    X(STREAM)        \
+    X(DATAGRAMS) X(DEVICE_FULL) X(SIZE_LIMIT) X(CLOSED_PIPE) X(CLOSED_STREAM) X(FULL_STREAM)
 #define AS_IS(name) name,
 enum setting { SETTINGS(AS_IS) SETTING_COUNT };
 
