@@ -40,7 +40,7 @@ target_link_options(ferry-preload PRIVATE
 
 # The C API. Its headers lie beside it, where `ferry cc` finds them.
 file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  api/*.c api/multicall/*.c api/async/*.c)
+  api/*.c api/multicall/*.c api/async/*.c interrupt/*.c)
 add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c calls/calls.c
   control/cores.c table/page.c table/polled.c)
 target_include_directories(ferry-api PRIVATE . base/x86_64 PUBLIC ${PROJECT_SOURCE_DIR}/include)
@@ -59,7 +59,7 @@ foreach(library ferry-api ferry-esca)
     SOVERSION 0 C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
 # What compiled code calls. It is static, so that such a program depends on nothing new.
-file(GLOB compiled_sources CONFIGURE_DEPENDS api/cluster/*.c)
+file(GLOB compiled_sources CONFIGURE_DEPENDS api/cluster/*.c interrupt/x86_64/*.S)
 add_library(ferry-compiled STATIC ${compiled_sources}
   api/multicall/chunks.c api/multicall/probe.c api/multicall/sinks.c)
 target_include_directories(ferry-compiled PRIVATE . base/x86_64 ${PROJECT_SOURCE_DIR}/include)
@@ -70,10 +70,15 @@ set(inner_names can_copy copy_chunks may_come_of_merging probe_file_flags probe_
   sink_may_take_rest sink_result)
 list(TRANSFORM inner_names REPLACE ".+" "\\0=ferry_\\0")
 target_compile_definitions(ferry-compiled PRIVATE ${inner_names})
-set_target_properties(ferry-compiled PROPERTIES POSITION_INDEPENDENT_CODE ON
+# A program's own budget for probes; and for a static one, which has no libferry, the handlers too.
+add_library(ferry-interrupt STATIC interrupt/budget.c interrupt/ci_lib.c interrupt/handlers.c)
+target_include_directories(ferry-interrupt PRIVATE . base/x86_64 ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(ferry-interrupt PRIVATE ferry_warnings)
+add_dependencies(ferry-compiled ferry-interrupt)
+set_target_properties(ferry-compiled ferry-interrupt PROPERTIES POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-foreach(header async batch multicall)
-  configure_file(${PROJECT_SOURCE_DIR}/include/ferry/${header}.h
-    ${PROJECT_BINARY_DIR}/include/ferry/${header}.h COPYONLY)
+foreach(header ci_lib ferry/async ferry/batch ferry/interrupt ferry/multicall)
+  configure_file(${PROJECT_SOURCE_DIR}/include/${header}.h ${PROJECT_BINARY_DIR}/include/${header}.h
+    COPYONLY)
 endforeach()

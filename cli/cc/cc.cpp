@@ -37,26 +37,38 @@ void add_options(Command &command, const Command &options) {
     command.insert(std::ranges::find(command, "--"), options.begin(), options.end());
 }
 
-// Takes Ferry's own options off the arguments. Returns whether they ask for the plugin.
-bool take_options(Command &arguments) {
-    constexpr std::string_view with_profile = "--cluster=";
-    bool clusters = false;
+struct Passes {
+    bool cluster = false;
+    bool interrupts = false;
     std::string profile;
+};
+
+// Takes Ferry's own options off the arguments.
+Passes take_options(Command &arguments) {
+    constexpr std::string_view with_profile = "--cluster=";
+    Passes passes;
     const auto end = std::ranges::find(arguments, "--");
     const auto take = [&](const std::string &word) {
         if (word == with_profile)
             throw Failure("--cluster= names no profile", Status::usage);
+        if (word == "--interrupts")
+            return passes.interrupts = true;
         if (word != "--cluster" && !word.starts_with(with_profile))
             return false;
-        profile = word.substr(std::min(word.size(), with_profile.size()));
-        return clusters = true;
+        passes.profile = word.substr(std::min(word.size(), with_profile.size()));
+        return passes.cluster = true;
     };
     arguments.erase(std::remove_if(arguments.begin(), end, take), end);
-    if (!profile.empty() && access(profile.c_str(), R_OK) != 0)
-        throw system_failure("cannot read the profile " + printable(profile));
-    if (clusters)
-        setenv(FERRY_PROFILE_VARIABLE, profile.c_str(), 1);
-    return clusters;
+    if (!passes.profile.empty() && access(passes.profile.c_str(), R_OK) != 0)
+        throw system_failure("cannot read the profile " + printable(passes.profile));
+    return passes;
+}
+
+void export_passes(const Passes &passes, bool with_lto) {
+    const std::string names = std::string(passes.cluster ? "cluster," : "") +
+                              (passes.interrupts ? "interrupts," : "") + (with_lto ? "lto" : "");
+    setenv(FERRY_PASSES_VARIABLE, names.c_str(), 1);
+    setenv(FERRY_PROFILE_VARIABLE, passes.profile.c_str(), 1);
 }
 
 std::string plugin_path() {
@@ -66,39 +78,55 @@ std::string plugin_path() {
     return plugin;
 }
 
-// Only LLD can load the plugin for the optimisation that it does itself.
-bool optimises_in_lld(const Command &command) {
-    const auto last_with = [&command](std::initializer_list<std::string_view> starts) {
-        const auto found =
-            std::find_if(command.rbegin(), command.rend(), [&](const std::string &word) {
-                return std::ranges::any_of(starts,
-                                           [&word](auto start) { return word.starts_with(start); });
-            });
-        return found == command.rend() ? "" : *found;
-    };
-    return last_with({"-flto", "-fno-lto"}).starts_with("-flto") &&
-           last_with({"-fuse-ld=", "--ld-path="}).find("lld") != std::string::npos;
+std::string last_with(const Command &command, std::initializer_list<std::string_view> starts) {
+    const auto found = std::find_if(command.rbegin(), command.rend(), [&](const std::string &word) {
+        return std::ranges::any_of(starts, [&word](auto start) { return word.starts_with(start); });
+    });
+    return found == command.rend() ? "" : *found;
+}
+
+// Only LLD can load the plugin for the optimisation that it does itself. Probes cannot do without.
+void add_plugin_to_link(Command &command, const Passes &passes) {
+    const std::string linker = last_with(all_words(command), {"-fuse-ld=", "--ld-path="});
+    const bool is_lld = linker.find("lld") != std::string::npos;
+    if (passes.interrupts && !is_lld && !linker.empty())
+        throw Failure("--interrupts with -flto needs LLD, not " + printable(linker), Status::usage);
+    if (passes.interrupts && !is_lld)
+        add_options(command, {"-fuse-ld=lld"});
+    if (passes.interrupts || is_lld)
+        add_options(command, {"-Xlinker", "--load-pass-plugin=" + plugin_path()});
 }
 
 void add_libraries(Command &command, const Command &words) {
     const std::string folder = own_prefix() / "lib";
     // Ahead of the inputs, a library would not seem needed yet.
     const bool is_early = has_any(command, {"--"});
-    // Objects of any earlier `ferry cc --cluster` may be among them.
-    add_options(command, {"-L" + folder, "-Wl,--push-state",
-                          is_early ? "-Wl,--whole-archive" : "-Wl,--no-whole-archive",
-                          "-l:libferry-compiled.a", "-Wl,--pop-state"});
+    const auto add_archive = [&](const char *name) {
+        add_options(command, {"-Wl,--push-state",
+                              is_early ? "-Wl,--whole-archive" : "-Wl,--no-whole-archive", name,
+                              "-Wl,--pop-state"});
+    };
+    add_options(command, {"-L" + folder});
+    // Objects of any earlier run with the plugin may be among them.
+    add_archive("-lferry-compiled");
     // Unlike -Wl, -Xlinker leaves commas in the path alone.
     if (!has_any(words, {"-static", "--static", "-static-pie"}))
         add_options(command, {"-Xlinker", "-rpath=" + folder, "-Wl,--push-state",
                               is_early ? "-Wl,--no-as-needed" : "-Wl,--as-needed", "-lferry",
                               "-Wl,--pop-state"});
+    // Last, so that a library takes nothing from it.
+    add_archive("-lferry-interrupt");
 }
 
 } // namespace
 
 void exec_compiler(Language language, Command arguments) {
-    const bool needs_plugin = take_options(arguments);
+    const Passes passes = take_options(arguments);
+    const bool needs_plugin = passes.cluster || passes.interrupts;
+    const bool with_lto =
+        last_with(all_words(arguments), {"-flto", "-fno-lto"}).starts_with("-flto");
+    if (needs_plugin)
+        export_passes(passes, with_lto);
     Command command{find_clang(needs_plugin)};
     if (language == Language::cxx)
         command.emplace_back("--driver-mode=g++");
@@ -111,8 +139,8 @@ void exec_compiler(Language language, Command arguments) {
     const Command words = all_words(command);
     if (!has_any(words, {"-r"}) && would_link(command)) {
         add_libraries(command, words);
-        if (needs_plugin && optimises_in_lld(words))
-            add_options(command, {"-Xlinker", "--load-pass-plugin=" + plugin_path()});
+        if (needs_plugin && with_lto)
+            add_plugin_to_link(command, passes);
     }
     exec(command.front(), command);
 }

@@ -1,0 +1,260 @@
+#include "interrupt/pass.h"
+
+#include "interrupt/budget.h"
+#include "interrupt/placement.h"
+#include "interrupt/strips.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace ferry {
+namespace {
+
+constexpr const char *chosen = "ferry-probes";
+constexpr double largest_charge = 1 << 20;
+
+SetVector<Function *> left_alone(Module &module) {
+    SetVector<Function *> functions;
+    // A resolver, and what it calls, may run before the thread's variables exist.
+    for (GlobalIFunc &indirect : module.ifuncs())
+        if (Function *resolver = indirect.getResolverFunction())
+            functions.insert(resolver);
+    for (size_t i = 0; i < functions.size(); i++)
+        for (Instruction &instruction : instructions(*functions[i]))
+            if (auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+                functions.insert(call->getCalledFunction());
+    const GlobalVariable *annotations = module.getNamedGlobal("llvm.global.annotations");
+    if (!annotations || !annotations->hasInitializer())
+        return functions;
+    for (const Value *each : annotations->getInitializer()->operand_values()) {
+        const auto *annotation = cast<Constant>(each);
+        auto *function = dyn_cast<Function>(annotation->getOperand(0)->stripPointerCasts());
+        StringRef text;
+        if (function && getConstantStringInfo(annotation->getOperand(1), text) &&
+            text == "ferry_no_probes")
+            functions.insert(function);
+    }
+    return functions;
+}
+
+bool is_tail_call(const CallBase &call) {
+    const auto *plain = dyn_cast<CallInst>(&call);
+    const Instruction *next =
+        plain && plain->isTailCall() ? call.getNextNonDebugInstruction() : nullptr;
+    if (const auto *branch = dyn_cast_or_null<BranchInst>(next);
+        branch && branch->isUnconditional())
+        next = branch->getSuccessor(0)->getFirstNonPHIOrDbgOrLifetime();
+    return isa_and_nonnull<ReturnInst>(next);
+}
+
+class Emitter {
+  public:
+    Emitter(Function &changed, const Costs &all_costs)
+        : function(changed), costs(all_costs), budget(changed) {}
+
+    void emit(const Placement &placement, FunctionAnalysisManager &analyses) {
+        SmallVector<std::pair<Strip, double>> strips;
+        for (const auto &[loop, cost] : placement.counted)
+            strips.emplace_back(
+                count_rounds(*loop, analyses.getResult<ScalarEvolutionAnalysis>(function)), cost);
+        SmallVector<CallBase *> calls;
+        for (Instruction &instruction : instructions(function))
+            if (costs.of(instruction).uses_budget || takes_unknown_time(instruction))
+                calls.push_back(cast<CallBase>(&instruction));
+        for (const Holding &holding : placement.holdings)
+            make_variable(holding);
+        // Of what goes to the start of a block, the last to be added comes first.
+        for (const auto &[block, cost] : placement.probes) {
+            IRBuilder<> builder = at_start(*block);
+            budget.charge(builder,
+                          builder.getInt32(std::lround(std::clamp(cost, 1.0, largest_charge))),
+                          held.lookup(block));
+        }
+        for (CallBase *call : calls)
+            surround(*call);
+        for (const auto &[holding, variable] : zip(placement.holdings, variables))
+            load_and_store(holding, variable);
+        for (const auto &[strip, cost] : strips)
+            emit_strips(strip, cost, budget, held.lookup(strip.loop->getHeader()));
+        // A probe's call would overwrite it.
+        if (!placement.probes.empty() || !strips.empty())
+            function.addFnAttr(Attribute::NoRedZone);
+        DominatorTree dominators(function);
+        PromoteMemToReg(variables, dominators);
+    }
+
+  private:
+    static IRBuilder<> at_start(BasicBlock &block) {
+        return IRBuilder<>(&*(block.isEntryBlock() ? block.getFirstNonPHIOrDbgOrAlloca()
+                                                   : block.getFirstInsertionPt()));
+    }
+
+    void make_variable(const Holding &holding) {
+        BasicBlock &entry = function.getEntryBlock();
+        IRBuilder<> builder(&entry, entry.begin());
+        variables.push_back(builder.CreateAlloca(builder.getInt32Ty()));
+        for (BasicBlock *block : holding.blocks)
+            held[block] = variables.back();
+    }
+
+    void load(IRBuilder<> builder, AllocaInst *variable) const {
+        builder.CreateStore(budget.get(builder), variable);
+    }
+
+    void store(IRBuilder<> builder, AllocaInst *variable) const {
+        budget.set(builder, budget.get(builder, variable));
+    }
+
+    void surround(CallBase &call) {
+        AllocaInst *variable = held.lookup(call.getParent());
+        IRBuilder<> before(&call);
+        if (takes_unknown_time(call))
+            budget.set(before, before.getInt32(FERRY_BUDGET_UNKNOWN));
+        else if (variable)
+            store(IRBuilder<>(&call), variable);
+        if (!variable || is_tail_call(call))
+            return;
+        if (!call.isTerminator()) {
+            load(IRBuilder<>(call.getNextNode()), variable);
+            return;
+        }
+        // If others lead there too, the count is a little off. A probe still follows.
+        for (BasicBlock *next : successors(&call))
+            if (held.lookup(next) == variable &&
+                (next->getSinglePredecessor() || next->isLandingPad()))
+                load(at_start(*next), variable);
+    }
+
+    void load_and_store(const Holding &holding, AllocaInst *variable) {
+        if (holding.loop) {
+            load(IRBuilder<>(holding.loop->getLoopPreheader()->getTerminator()), variable);
+            SmallVector<BasicBlock *> exits;
+            holding.loop->getUniqueExitBlocks(exits);
+            for (BasicBlock *exit : exits)
+                if (!exit->isLandingPad())
+                    store(at_start(*exit), variable);
+            return;
+        }
+        load(at_start(function.getEntryBlock()), variable);
+        for (BasicBlock *block : holding.blocks) {
+            const auto *last =
+                dyn_cast_or_null<CallBase>(block->getTerminator()->getPrevNonDebugInstruction());
+            const auto leaves = [&](BasicBlock *next) { return !holding.blocks.contains(next); };
+            if (!isa<BranchInst, SwitchInst>(block->getTerminator()) ||
+                none_of(successors(block), leaves))
+                continue;
+            if (!last || !is_tail_call(*last))
+                store(IRBuilder<>(block->getTerminator()), variable);
+        }
+    }
+
+    Function &function;
+    const Costs &costs;
+    const Budget budget;
+    SmallVector<AllocaInst *> variables;
+    DenseMap<BasicBlock *, AllocaInst *> held;
+};
+
+void remark_on(Function &function, const Placement &placement) {
+    OptimizationRemarkEmitter remarks(&function, nullptr);
+    const auto tell = [&](BasicBlock *block, const DebugLoc &place, const char *what, double cost) {
+        remarks.emit([&] {
+            return OptimizationRemark(interrupt_pass_name, "Probe", place, block)
+                   << what << ore::NV("Cost", std::lround(cost));
+        });
+    };
+    for (const auto &[block, cost] : placement.probes)
+        tell(block, block->getFirstNonPHIOrDbg()->getDebugLoc(),
+             block->isEntryBlock() ? "probe at the function's start, charging "
+                                   : "probe, charging ",
+             cost);
+    for (const auto &[loop, cost] : placement.counted)
+        tell(loop->getHeader(), loop->getStartLoc(),
+             "counted loop without a probe, charged for each round ", cost);
+}
+
+// Callees come first, so that callers can pay for them. In a cycle, one comes before its callee.
+SmallVector<Function *> callees_first(Module &module) {
+    CallGraph graph(module);
+    SmallVector<Function *> order;
+    DenseSet<CallGraphNode *> visited;
+    for (Function &root : module)
+        for (const CallGraphNode *node : post_order_ext(graph[&root], visited))
+            if (node->getFunction() && !node->getFunction()->isDeclarationForLinker() &&
+                node->getFunction()->hasFnAttribute(chosen))
+                order.push_back(node->getFunction());
+    return order;
+}
+
+} // namespace
+
+PreservedAnalyses ChoosePass::run(Module &module, ModuleAnalysisManager &) {
+    const Triple target(module.getTargetTriple());
+    if (target.getArch() != Triple::x86_64 || !target.isOSLinux() || target.isX32()) {
+        module.getContext().emitError("ferry: --interrupts needs x86-64 Linux as the target");
+        return PreservedAnalyses::all();
+    }
+    const auto excepted = left_alone(module);
+    for (Function &function : module)
+        if (!function.isDeclaration() && !excepted.contains(&function) &&
+            !function.hasFnAttribute(Attribute::Naked))
+            function.addFnAttr(chosen);
+    // Without the second mark, the first holds to the end of its function and no further.
+    const Function *off = module.getFunction(probes_off);
+    const Function *on = module.getFunction(probes_on);
+    for (Function &function : module) {
+        const auto calls = [&function](const Function *mark) {
+            return mark && any_of(mark->users(), [&](const User *user) {
+                       return isa<CallBase>(user) &&
+                              cast<CallBase>(user)->getFunction() == &function;
+                   });
+        };
+        if (calls(off) && !calls(on) && !function.hasFnAttribute(Attribute::AlwaysInline))
+            function.addFnAttr(Attribute::NoInline);
+    }
+    return PreservedAnalyses::all();
+}
+
+PreservedAnalyses InterruptPass::run(Module &module, ModuleAnalysisManager &analyses) {
+    if (none_of(module, [](const Function &function) { return function.hasFnAttribute(chosen); }))
+        return PreservedAnalyses::all();
+    auto &of_functions =
+        analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+    DenseMap<const Function *, Summary> summaries;
+    for (Function *function : callees_first(module)) {
+        // Its callers must all be here, have probes, and have yet to be given them.
+        const bool charges_itself =
+            !function->hasLocalLinkage() || any_of(function->uses(), [function](const Use &use) {
+                const auto *call = dyn_cast<CallBase>(use.getUser());
+                return !isa<BlockAddress>(use.getUser()) &&
+                       (!call || call->getCalledFunction() != function || !call->isCallee(&use) ||
+                        call->getFunction() == function ||
+                        !call->getFunction()->hasFnAttribute(chosen));
+            });
+        const Costs costs(summaries, of_functions.getResult<TargetLibraryAnalysis>(*function));
+        const Placement placement = place_probes(*function, charges_itself, costs, of_functions);
+        remark_on(*function, placement);
+        Emitter(*function, costs).emit(placement, of_functions);
+        of_functions.invalidate(*function, PreservedAnalyses::none());
+        function->removeFnAttr(chosen);
+        if (function->hasLocalLinkage())
+            summaries[function] = placement.summary;
+    }
+    return PreservedAnalyses::none();
+}
+
+} // namespace ferry

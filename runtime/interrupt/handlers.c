@@ -1,0 +1,191 @@
+/* A thread's handlers, and when each is due. Only at a probe or in these functions does any run,
+ * but a probe may be in a signal handler. */
+#include "interrupt/handlers.h"
+
+#include "api/export.h"
+#include "interrupt/budget.h"
+#include "interrupt/pace.h"
+
+#include <ferry/interrupt.h>
+
+#define LONGEST_INTERVAL (UINT64_C(1) << 60)
+#define MOST_DEBT 8         /* intervals that are made up for after a delay */
+#define FIRINGS_PER_LOOK 32 /* at how long handlers take */
+
+struct handler {
+    void (*function)(void *); /* NULL if the place is free */
+    void *argument;
+    uint64_t interval;
+    uint64_t due;
+    uint64_t earliest; /* to fire a little early is cheaper than to look again */
+    uint64_t fired;
+};
+
+struct interrupts {
+    bool is_busy;
+    bool is_late;   /* the budget ran out while they were disabled */
+    uint8_t places; /* none beyond these is taken */
+    uint8_t until_look;
+    unsigned disabled;
+    int *error;
+    uint64_t elapsed;
+    uint64_t shortest;
+    struct pace pace;
+    struct handler handlers[FERRY_INTERRUPT_HANDLERS];
+};
+
+static THREAD_LOCAL struct interrupts own;
+
+static bool enter(void) {
+    bool was_busy = own.is_busy;
+    own.is_busy = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return was_busy;
+}
+
+static void leave(bool was_busy, int32_t budget) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    own.is_busy = was_busy;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (!was_busy)
+        ferry_interrupt_budget = budget;
+}
+
+/* The program gets half an interval at least, however long the handler takes. */
+static ALWAYS_INLINE void schedule(struct handler *handler, uint64_t now) {
+    uint64_t half = handler->interval / 2;
+    handler->earliest = LARGER(handler->due - half, now + half);
+}
+
+/* Returns the time afterwards, as far as it is worth knowing. */
+static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now) {
+    uint64_t debt = SMALLER(MOST_DEBT * handler->interval, now);
+    own.elapsed = now - handler->fired;
+    handler->fired = now;
+    handler->due = LARGER(handler->due, now - debt) + handler->interval;
+    schedule(handler, now);
+    int error = *own.error;
+    handler->function(handler->argument);
+    *own.error = error;
+    if (LIKELY(own.until_look--))
+        return now;
+    uint64_t end = arch_cycles();
+    own.until_look = end - now > own.shortest / 8 ? 0 : FIRINGS_PER_LOOK - 1;
+    schedule(handler, end);
+    return end;
+}
+
+/* When to look at the clock next. */
+static ALWAYS_INLINE uint64_t aim_of(const struct handler *handler) {
+    return LARGER(handler->due, handler->earliest + handler->interval / 4);
+}
+
+static ALWAYS_INLINE int32_t grant(uint64_t now) {
+    uint64_t aim = UINT64_MAX;
+    for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
+        aim = handler->function ? SMALLER(aim, aim_of(handler)) : aim;
+    return pace_grant(&own.pace, now, aim > now ? aim - now : 0);
+}
+
+void ferry_interrupt_expire(void) {
+    int32_t left = ferry_interrupt_budget;
+    ferry_interrupt_budget = LARGEST_GRANT;
+    if (UNLIKELY(own.is_busy || !own.places))
+        return;
+    uint64_t now = arch_cycles();
+    enter();
+    pace_learn(&own.pace, now, left, own.shortest);
+    if (UNLIKELY(own.disabled)) {
+        own.is_late = true;
+        own.pace.granted = 0;
+        leave(false, LARGEST_GRANT);
+        return;
+    }
+    /* A handler may change the list, or disable the others. */
+    for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
+        if (handler->function && now >= handler->earliest && !own.disabled)
+            now = fire(handler, now);
+    leave(false, grant(now));
+}
+
+static struct handler *find(void (*function)(void *), const void *argument) {
+    for (struct handler *each = own.handlers; each < own.handlers + LENGTH(own.handlers); each++)
+        if (each->function == function && each->argument == argument)
+            return each;
+    return NULL;
+}
+
+static void leave_changed(bool was_busy) {
+    own.places = 0;
+    own.shortest = LONGEST_INTERVAL;
+    for (unsigned i = 0; i < LENGTH(own.handlers); i++) {
+        if (own.handlers[i].function) {
+            own.places = i + 1;
+            own.shortest = SMALLER(own.shortest, own.handlers[i].interval);
+        }
+    }
+    leave(was_busy, was_busy || !own.places ? LARGEST_GRANT : grant(arch_cycles()));
+}
+
+EXPORTED int ferry_interrupt_register(uint64_t cycles, void (*handler)(void *), void *arg) {
+    if (!handler || cycles < FERRY_INTERRUPT_SHORTEST)
+        return -EINVAL;
+    bool was_busy = enter();
+    struct handler *place = find(handler, arg);
+    place = place ? place : find(NULL, NULL);
+    if (place) {
+        uint64_t now = arch_cycles();
+        uint64_t interval = SMALLER(cycles, LONGEST_INTERVAL);
+        *place = (struct handler){handler, arg, interval, .due = now + interval, .fired = now};
+        schedule(place, now);
+        own.error = &errno;
+        own.pace.rate = own.pace.rate ? own.pace.rate : FIRST_RATE;
+    }
+    leave_changed(was_busy);
+    return place ? 0 : -ENOSPC;
+}
+
+EXPORTED int ferry_interrupt_remove(void (*handler)(void *), void *arg) {
+    bool was_busy = enter();
+    struct handler *place = handler ? find(handler, arg) : NULL;
+    if (place)
+        *place = (struct handler){0};
+    leave_changed(was_busy);
+    return place ? 0 : -ENOENT;
+}
+
+EXPORTED void ferry_interrupt_unregister(void) {
+    bool was_busy = enter();
+    for (unsigned i = 0; i < own.places; i++)
+        own.handlers[i] = (struct handler){0};
+    leave_changed(was_busy);
+}
+
+EXPORTED void ferry_interrupt_disable(void) {
+    own.disabled++;
+}
+
+/* Not left to the next probe, which may again be where they are disabled. */
+EXPORTED void ferry_interrupt_enable(void) {
+    if (!own.disabled || --own.disabled || !own.is_late || own.is_busy)
+        return;
+    own.is_late = false;
+    ferry_interrupt_expire();
+}
+
+EXPORTED uint64_t ferry_interrupt_elapsed(void) {
+    if (own.is_busy)
+        return own.elapsed;
+    uint64_t fired = 0;
+    for (unsigned i = 0; i < own.places; i++)
+        fired = LARGER(fired, own.handlers[i].fired);
+    return fired ? arch_cycles() - fired : 0;
+}
+
+long ferry_interrupt_instructions(void) {
+    return (long)((unsigned __int128)own.elapsed * own.pace.rate >> RATE_SHIFT);
+}
+
+/* Without --interrupts, the calls stay. */
+EXPORTED void ferry_probes_off(void) {}
+EXPORTED void ferry_probes_on(void) {}

@@ -1,0 +1,4 @@
+#pragma once
+
+/* An estimate, for the handler that is running. */
+long ferry_interrupt_instructions(void);

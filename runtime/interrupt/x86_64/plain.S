@@ -1,0 +1,3 @@
+#include "thunks.inc"
+
+    thunks plain, movaps, xmm, 16, 0

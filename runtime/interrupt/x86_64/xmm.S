@@ -1,0 +1,3 @@
+#include "thunks.inc"
+
+    thunks xmm, movaps, xmm, 16, 16

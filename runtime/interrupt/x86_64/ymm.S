@@ -1,0 +1,3 @@
+#include "thunks.inc"
+
+    thunks ymm, vmovaps, ymm, 32, 16

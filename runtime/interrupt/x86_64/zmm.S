@@ -1,0 +1,3 @@
+#include "thunks.inc"
+
+    thunks zmm, vmovaps, zmm, 64, 32
