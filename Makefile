@@ -85,7 +85,8 @@ fuzz:
 
 lint: $(BUILD)/venv/installed
 	@scripts/install-packages build demo bench test lint
-	$(call configure,-DFERRY_TESTS=ON)
+	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING -DFERRY_TESTS=ON \
+		-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON $(CMAKE_FLAGS)
 	scripts/lint $(BUILD)
 
 $(BUILD)/venv/installed: scripts/packages/lint-requirements.txt

@@ -12,3 +12,6 @@ target_compile_definitions(ferry-plugin PRIVATE FERRY_VERSION="${PROJECT_VERSION
 # Nothing here is hot, and LLVM's headers compile much faster so.
 target_compile_options(ferry-plugin PRIVATE -fno-exceptions $<$<NOT:$<CONFIG:Debug>>:-O1 -g1>)
 target_link_libraries(ferry-plugin PRIVATE ferry_warnings)
+target_precompile_headers(ferry-plugin PRIVATE
+  <llvm/Analysis/LoopInfo.h> <llvm/Analysis/OptimizationRemarkEmitter.h> <llvm/Analysis/ValueTracking.h>
+  <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)

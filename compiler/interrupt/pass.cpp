@@ -187,6 +187,23 @@ void remark_on(Function &function, const Placement &placement) {
              "counted loop without a probe, charged for each round ", cost);
 }
 
+// They must have probes, and have yet to be given them. A function that calls itself pays where it
+// does so, which spares the calls that end the recursion; other files are not taken to ask for
+// those alone.
+bool is_paid_by_callers(const Function &function) {
+    bool recurs = false;
+    for (const Use &use : function.uses()) {
+        const auto *call = dyn_cast<CallBase>(use.getUser());
+        if (isa<BlockAddress>(use.getUser()))
+            continue;
+        if (!call || !call->isCallee(&use) || call->getCalledFunction() != &function ||
+            !call->getFunction()->hasFnAttribute(chosen))
+            return false;
+        recurs |= call->getFunction() == &function;
+    }
+    return function.hasLocalLinkage() || recurs;
+}
+
 // Callees come first, so that callers can pay for them. In a cycle, one comes before its callee.
 SmallVector<Function *> callees_first(Module &module) {
     CallGraph graph(module);
@@ -236,17 +253,9 @@ PreservedAnalyses InterruptPass::run(Module &module, ModuleAnalysisManager &anal
         analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
     DenseMap<const Function *, Summary> summaries;
     for (Function *function : callees_first(module)) {
-        // Its callers must all be here, have probes, and have yet to be given them.
-        const bool charges_itself =
-            !function->hasLocalLinkage() || any_of(function->uses(), [function](const Use &use) {
-                const auto *call = dyn_cast<CallBase>(use.getUser());
-                return !isa<BlockAddress>(use.getUser()) &&
-                       (!call || call->getCalledFunction() != function || !call->isCallee(&use) ||
-                        call->getFunction() == function ||
-                        !call->getFunction()->hasFnAttribute(chosen));
-            });
         const Costs costs(summaries, of_functions.getResult<TargetLibraryAnalysis>(*function));
-        const Placement placement = place_probes(*function, charges_itself, costs, of_functions);
+        const Placement placement =
+            place_probes(*function, !is_paid_by_callers(*function), costs, of_functions);
         remark_on(*function, placement);
         Emitter(*function, costs).emit(placement, of_functions);
         of_functions.invalidate(*function, PreservedAnalyses::none());

@@ -107,6 +107,7 @@ class Placer {
         for (Loop *loop : reverse(outer_first))
             place_in_loop(*loop);
         break_other_cycles();
+        break_recursion();
         break_long_paths();
         share_out_costs();
         if (!function.hasOptNone())
@@ -229,6 +230,26 @@ class Placer {
                 if (loads.find(next) <= loads.find(block) && !is_paid_back_edge(block, next) &&
                     !checks(next) && is_on_cycle(next))
                     add_probe(next);
+    }
+
+    void break_recursion() {
+        for (BasicBlock *block : order) {
+            const auto comes_before = [&](const auto &probe) {
+                return dominators.dominates(probe.first, block);
+            };
+            if (any_of(
+                    *block,
+                    [this](const Instruction &each) { return calls(each, function.getName()); }) &&
+                none_of(placement.probes, comes_before))
+                add_probe(outside_paid_loops(block));
+        }
+    }
+
+    [[nodiscard]] BasicBlock *outside_paid_loops(BasicBlock *block) const {
+        for (const Loop *loop = loops.getLoopFor(block); loop && is_paid_outside(loop);
+             loop = loop->getParentLoop())
+            block = loop->getLoopPreheader();
+        return block;
     }
 
     // A folded loop counts as a whole at its header.
