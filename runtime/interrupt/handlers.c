@@ -12,6 +12,11 @@
 #define MOST_DEBT 8         /* intervals that are made up for after a delay */
 #define FIRINGS_PER_LOOK 32 /* at how long handlers take */
 
+/* The clock is half the cost of a firing. So while a lone handler's code runs at a steady speed,
+ * some firings in a row are *blind*: they trust the budget. */
+#define BLIND_FIRINGS 6
+#define LONGEST_BLIND_INTERVAL 40000
+
 struct handler {
     void (*function)(void *); /* NULL if the place is free */
     void *argument;
@@ -26,6 +31,10 @@ struct interrupts {
     bool is_late;   /* the budget ran out while they were disabled */
     uint8_t places; /* none beyond these is taken */
     uint8_t until_look;
+    uint8_t blind_left;
+    uint8_t blind_done; /* since the clock was read */
+    bool wants_time;    /* the program has asked for it */
+    int32_t blind_grant;
     unsigned disabled;
     int *error;
     uint64_t elapsed;
@@ -57,6 +66,12 @@ static ALWAYS_INLINE void schedule(struct handler *handler, uint64_t now) {
     handler->earliest = LARGER(handler->due - half, now + half);
 }
 
+static ALWAYS_INLINE void run(const struct handler *handler) {
+    int error = *own.error;
+    handler->function(handler->argument);
+    *own.error = error;
+}
+
 /* Returns the time afterwards, as far as it is worth knowing. */
 static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now) {
     uint64_t debt = SMALLER(MOST_DEBT * handler->interval, now);
@@ -64,9 +79,7 @@ static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now) {
     handler->fired = now;
     handler->due = LARGER(handler->due, now - debt) + handler->interval;
     schedule(handler, now);
-    int error = *own.error;
-    handler->function(handler->argument);
-    *own.error = error;
+    run(handler);
     if (LIKELY(own.until_look--))
         return now;
     uint64_t end = arch_cycles();
@@ -87,14 +100,29 @@ static ALWAYS_INLINE int32_t grant(uint64_t now) {
     return pace_grant(&own.pace, now, aim > now ? aim - now : 0);
 }
 
-void ferry_interrupt_expire(void) {
-    int32_t left = ferry_interrupt_budget;
-    ferry_interrupt_budget = LARGEST_GRANT;
-    if (UNLIKELY(own.is_busy || !own.places))
-        return;
+/* Enters the blind firings in the lone handler's books. */
+static void account_for_blind(uint64_t now) {
+    struct handler *handler = &own.handlers[0];
+    if (own.blind_done) {
+        handler->due += own.blind_done * handler->interval;
+        handler->fired = now - (now - handler->fired) / (own.blind_done + 1U);
+        schedule(handler, handler->fired);
+    }
+    own.blind_left = own.blind_done = 0;
+}
+
+static int32_t grant_blind(uint64_t now) {
+    const struct handler *handler = &own.handlers[0];
+    uint64_t end = aim_of(handler) + BLIND_FIRINGS * handler->interval;
+    own.blind_left = BLIND_FIRINGS;
+    return own.blind_grant = pace_grant(&own.pace, now, (end - now) / (BLIND_FIRINGS + 1));
+}
+
+static __attribute__((noinline)) void look_at_clock(int32_t left) {
     uint64_t now = arch_cycles();
-    enter();
-    pace_learn(&own.pace, now, left, own.shortest);
+    bool was_blind = own.blind_done;
+    bool is_steady = pace_learn(&own.pace, now, left, (own.blind_done + 1U) * own.shortest);
+    account_for_blind(now);
     if (UNLIKELY(own.disabled)) {
         own.is_late = true;
         own.pace.granted = 0;
@@ -105,7 +133,27 @@ void ferry_interrupt_expire(void) {
     for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
         if (handler->function && now >= handler->earliest && !own.disabled)
             now = fire(handler, now);
-    leave(false, grant(now));
+    /* Between two blind runs one interval is timed alone, which shows how much they vary. */
+    bool goes_blind = is_steady && !was_blind && own.places == 1 && own.handlers[0].fired == now &&
+                      own.until_look && !own.wants_time && own.shortest <= LONGEST_BLIND_INTERVAL;
+    leave(false, goes_blind ? grant_blind(now) : grant(now));
+}
+
+void ferry_interrupt_expire(void) {
+    int32_t left = ferry_interrupt_budget;
+    ferry_interrupt_budget = LARGEST_GRANT;
+    if (UNLIKELY(own.is_busy || !own.places))
+        return;
+    enter();
+    if (!own.blind_left || own.disabled || left < -own.blind_grant) {
+        look_at_clock(left);
+        return;
+    }
+    own.blind_left--;
+    own.blind_done++;
+    own.pace.granted += own.blind_grant - left;
+    run(&own.handlers[0]);
+    leave(false, own.blind_grant);
 }
 
 static struct handler *find(void (*function)(void *), const void *argument) {
@@ -113,6 +161,14 @@ static struct handler *find(void (*function)(void *), const void *argument) {
         if (each->function == function && each->argument == argument)
             return each;
     return NULL;
+}
+
+static bool enter_to_change(void) {
+    bool was_busy = enter();
+    account_for_blind(arch_cycles());
+    own.blind_grant = 0; /* if a blind firing has called this, the next probe finds the budget */
+    own.pace.granted = 0;
+    return was_busy;
 }
 
 static void leave_changed(bool was_busy) {
@@ -130,7 +186,7 @@ static void leave_changed(bool was_busy) {
 EXPORTED int ferry_interrupt_register(uint64_t cycles, void (*handler)(void *), void *arg) {
     if (!handler || cycles < FERRY_INTERRUPT_SHORTEST)
         return -EINVAL;
-    bool was_busy = enter();
+    bool was_busy = enter_to_change();
     struct handler *place = find(handler, arg);
     place = place ? place : find(NULL, NULL);
     if (place) {
@@ -139,6 +195,7 @@ EXPORTED int ferry_interrupt_register(uint64_t cycles, void (*handler)(void *), 
         *place = (struct handler){handler, arg, interval, .due = now + interval, .fired = now};
         schedule(place, now);
         own.error = &errno;
+        own.until_look = 0;
         own.pace.rate = own.pace.rate ? own.pace.rate : FIRST_RATE;
     }
     leave_changed(was_busy);
@@ -146,7 +203,7 @@ EXPORTED int ferry_interrupt_register(uint64_t cycles, void (*handler)(void *), 
 }
 
 EXPORTED int ferry_interrupt_remove(void (*handler)(void *), void *arg) {
-    bool was_busy = enter();
+    bool was_busy = enter_to_change();
     struct handler *place = handler ? find(handler, arg) : NULL;
     if (place)
         *place = (struct handler){0};
@@ -155,7 +212,7 @@ EXPORTED int ferry_interrupt_remove(void (*handler)(void *), void *arg) {
 }
 
 EXPORTED void ferry_interrupt_unregister(void) {
-    bool was_busy = enter();
+    bool was_busy = enter_to_change();
     for (unsigned i = 0; i < own.places; i++)
         own.handlers[i] = (struct handler){0};
     leave_changed(was_busy);
@@ -174,6 +231,10 @@ EXPORTED void ferry_interrupt_enable(void) {
 }
 
 EXPORTED uint64_t ferry_interrupt_elapsed(void) {
+    own.wants_time = true;
+    own.blind_left = 0;
+    if (own.blind_done) /* this once, the last firing has no time */
+        return (arch_cycles() - own.handlers[0].fired) / (own.blind_done + !own.is_busy);
     if (own.is_busy)
         return own.elapsed;
     uint64_t fired = 0;

@@ -15,6 +15,7 @@
 #define LEAST_SHARE (WHOLE_SHARE / 4)
 #define CHECKS_PER_MISS 200
 #define SHARE_STEP 2
+#define STEADY_CAUTION (WHOLE_SHARE / 8)
 
 struct pace {
     uint64_t granted_at;
@@ -23,12 +24,12 @@ struct pace {
     uint32_t rate;   /* of the budget for a cycle */
 };
 
-/* `interval` is the shortest of the handlers'. */
-static inline void pace_learn(struct pace *pace, uint64_t now, int32_t left, uint64_t interval) {
+/* `expected` is how long the grant may have taken. Returns whether the speed is steady. */
+static inline bool pace_learn(struct pace *pace, uint64_t now, int32_t left, uint64_t expected) {
     uint64_t cycles = now - pace->granted_at;
     int64_t used = (int64_t)pace->granted - left;
-    if (UNLIKELY(!pace->granted || used <= 0 || used > 2 * LARGEST_GRANT))
-        return;
+    if (UNLIKELY(!pace->granted || used <= 0 || used > 16 * LARGEST_GRANT))
+        return false;
     uint64_t rate = SMALLER(((uint64_t)used << RATE_SHIFT) / (cycles | 1), HIGHEST_RATE);
     /* Too long an interval is worse than too short a one, so it slows down sooner than it speeds
      * up. */
@@ -36,8 +37,9 @@ static inline void pace_learn(struct pace *pace, uint64_t now, int32_t left, uin
                              : SMALLER(rate + 3UL * pace->rate, 8UL * pace->rate) / 4;
     pace->rate = rate + 1;
     int32_t change =
-        cycles > 2 * interval + interval / 2 ? SHARE_STEP * CHECKS_PER_MISS : -SHARE_STEP;
+        cycles > 2 * expected + expected / 2 ? SHARE_STEP * CHECKS_PER_MISS : -SHARE_STEP;
     pace->caution = SMALLER(LARGER(pace->caution + change, 0), WHOLE_SHARE - LEAST_SHARE);
+    return pace->caution < STEADY_CAUTION && cycles > expected / 2 && cycles < 2 * expected;
 }
 
 static inline int32_t pace_grant(struct pace *pace, uint64_t now, uint64_t wait) {
