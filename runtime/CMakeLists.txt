@@ -66,7 +66,7 @@ target_include_directories(ferry-compiled PRIVATE . base/x86_64 ${PROJECT_SOURCE
 target_link_libraries(ferry-compiled PRIVATE ferry_warnings)
 # Its inner names must not meet the program's.
 set(inner_names can_copy copy_chunks may_come_of_merging probe_file_flags probe_is_empty_pipe
-  probe_is_plain_file probe_size_limit probe_status probe_stream probe_unsplit_bytes sink_find
+  probe_is_plain_file probe_is_tcp probe_size_limit probe_status probe_stream probe_unsplit_bytes sink_find
   sink_may_take_rest sink_result)
 list(TRANSFORM inner_names REPLACE ".+" "\\0=ferry_\\0")
 target_compile_definitions(ferry-compiled PRIVATE ${inner_names})

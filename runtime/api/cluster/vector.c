@@ -40,9 +40,13 @@ static ALWAYS_INLINE void find_write_sink(struct ferry_progress *now, int fd) {
         STORE(*offset_of(fd), 0);
 }
 
+/* Only a hint at which question to ask first. */
+static bool was_stream[LENGTH(offsets)];
+
 static struct ferry_plan *begin(struct ferry_plan *plan) {
     struct ferry_progress *now = &plan->now;
     int fd = (int)now->handle;
+    bool *hint = &was_stream[(unsigned)fd % LENGTH(was_stream)];
     if (is_reading(now->operation)) {
         struct statx status;
         probe_status(fd, &status);
@@ -52,11 +56,15 @@ static struct ferry_plan *begin(struct ferry_plan *plan) {
         now->file_size = (long)status.stx_size;
         if (now->operation == FERRY_READ)
             now->position = KERNEL(SYS_lseek, fd, 0, SEEK_CUR);
+    } else if (now->operation != FERRY_PWRITE && LOAD(*hint) && probe_is_tcp(fd)) {
+        now->sink = (struct sink){SINK_STREAM, 1, false};
     } else if (now->operation == FERRY_WRITE) {
         find_write_sink(now, fd);
     } else {
         now->sink = sink_find(fd, now->operation == FERRY_SEND ? SYS_sendto : SYS_pwrite64);
     }
+    if (LOAD(*hint) != (now->sink.kind == SINK_STREAM))
+        STORE(*hint, now->sink.kind == SINK_STREAM);
     /* Single writes would fill no more than one page of a pipe in the same way. */
     static const long most_bytes[] = {
         [SINK_FILE] = MOST_FILE_BYTES, [SINK_STREAM] = MOST_STREAM_BYTES, [SINK_PIPE] = PIPE_BUF};

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/statfs.h>
@@ -44,6 +45,12 @@ static ALWAYS_INLINE int socket_option(int fd, int name) {
     socklen_t size = sizeof value;
     KERNEL(SYS_getsockopt, fd, SOL_SOCKET, name, &value, &size);
     return value;
+}
+
+bool probe_is_tcp(int fd) {
+    int value = 0;
+    socklen_t size = sizeof value;
+    return !KERNEL(SYS_getsockopt, fd, IPPROTO_TCP, TCP_NODELAY, &value, &size);
 }
 
 enum stream probe_stream(int fd, const struct statx *status) {

@@ -19,6 +19,9 @@ enum stream probe_stream(int fd, const struct statx *status);
 #define SURELY_UNSPLIT_BYTES 2048 /* with the smallest SO_SNDBUF */
 long probe_unsplit_bytes(int fd);
 
+/* In one call, of any descriptor. */
+bool probe_is_tcp(int fd);
+
 /* A pipe that holds nothing and is not in packet mode. */
 bool probe_is_empty_pipe(int fd, const struct statx *status);
 
