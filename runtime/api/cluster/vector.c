@@ -57,7 +57,7 @@ static struct ferry_plan *begin(struct ferry_plan *plan) {
         if (now->operation == FERRY_READ)
             now->position = KERNEL(SYS_lseek, fd, 0, SEEK_CUR);
     } else if (now->operation != FERRY_PWRITE && LOAD(*hint) && probe_is_tcp(fd)) {
-        now->sink = (struct sink){SINK_STREAM, 1, false};
+        now->sink = (struct sink){.kind = SINK_STREAM, .probe_cost = 1};
     } else if (now->operation == FERRY_WRITE) {
         find_write_sink(now, fd);
     } else {
