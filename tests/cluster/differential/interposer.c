@@ -41,10 +41,8 @@ static long position_of(enum direction direction, int fd, const off_t *offset) {
 static long allow(enum direction direction, long position, long size) {
     if (!fault.kind || fault.direction != direction || !size || position + size <= fault.position)
         return size;
-    if (position < fault.position) {
-        fault.kind = fault.kind == SHORT_ONCE ? NO_FAULT : fault.kind;
+    if (position < fault.position)
         return fault.position - position;
-    }
     if (fault.kind == SHORT_ONCE || (fault.kind == ERROR_ONCE && position > fault.position))
         return size;
     fault.kind = fault.kind == ERROR_ONCE ? NO_FAULT : fault.kind;
@@ -100,11 +98,15 @@ static long transfer(struct call call, const struct iovec *pieces, int count) {
     long left = allow(call.direction, position, (long)size);
     if (left < 0)
         return -1;
+    bool is_cut = left < (long)size;
     for (int i = 0; i < count; i++) {
         allowed[i].iov_len = allowed[i].iov_len < (size_t)left ? allowed[i].iov_len : (size_t)left;
         left -= (long)allowed[i].iov_len;
     }
     long result = make(&call, allowed, count);
+    /* A vector that a bad pointer ends earlier has not met it. */
+    if (fault.kind == SHORT_ONCE && is_cut && position + result == fault.position)
+        fault.kind = NO_FAULT;
     if (call.direction == OUT && after_write)
         after_write();
     return account(call.direction, position, (long)size, result, call.way);
