@@ -13,7 +13,8 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test suites bench bench-api bench-cluster bench-esca bench-profiler soak fuzz lint clean
+.PHONY: all demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
+.PHONY: bench-profiler soak fuzz lint clean
 .NOTPARALLEL:
 
 all:
@@ -61,6 +62,12 @@ bench-esca:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload ferry-esca bench-programs
 	$(PYTHON) -m bench.esca $(ARGS)
+
+bench-interrupts:
+	@scripts/install-packages build interrupts
+	$(configure)
+	$(compile) --target ferry ferry-preload ferry-api ferry-plugin ferry-compiled
+	$(PYTHON) -m bench.interrupts $(ARGS)
 
 bench-profiler:
 	@scripts/install-packages build demo bench test

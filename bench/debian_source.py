@@ -1,6 +1,7 @@
 """Fetches a Debian package's source, without root and without changing the system's apt."""
 
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -34,3 +35,11 @@ def fetch(package: str, destination: Path) -> None:
         output_of(*apt, "update")
         output_of(*apt, "source", package, folder=folder / "source")
         next(filter(Path.is_dir, (folder / "source").iterdir())).rename(destination)
+
+
+def cached(package: str, cache: Path) -> Path:
+    if not (cache / package).exists():
+        print(f"Fetching {package} into {cache}", file=sys.stderr)
+        cache.mkdir(parents=True, exist_ok=True)
+        fetch(package, cache / package)
+    return cache / package

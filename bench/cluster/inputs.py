@@ -6,7 +6,7 @@ from pathlib import Path
 from bench.tools import output_of
 
 
-def _texture(width: int, height: int, seed: int) -> list[bytes]:
+def texture(width: int, height: int, seed: int) -> list[bytes]:
     """Rows with shapes and grain, so that they compress about as badly as a photograph."""
     chance = random.Random(seed)
     across = [abs(x % 194 - 97) for x in range(width)]
@@ -20,7 +20,7 @@ def dvd_video(path: Path) -> None:
     """Six seconds of a pan, in MPEG-2 at a DVD's size and bit rate."""
     width, height, frames = 720, 576, 50
     planes = [
-        (_texture(width // scale + 2 * frames, height // scale + frames, seed), scale)
+        (texture(width // scale + 2 * frames, height // scale + frames, seed), scale)
         for seed, scale in enumerate((1, 2, 2))
     ]
     video = [f"YUV4MPEG2 W{width} H{height} F25:1 Ip A59:54 C420mpeg2\n".encode()]
@@ -39,7 +39,7 @@ def dvd_video(path: Path) -> None:
 def gif(path: Path) -> None:
     width, height = 1024, 768
     grey = path.with_suffix(".pgm")
-    grey.write_bytes(b"P5 %d %d 255\n" % (width, height) + b"".join(_texture(width, height, 0)))
+    grey.write_bytes(b"P5 %d %d 255\n" % (width, height) + b"".join(texture(width, height, 0)))
     output_of("sh", "-c", 'pamtogif "$0" >"$1"', str(grey), str(path))
 
 

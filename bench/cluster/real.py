@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,14 +12,8 @@ from pathlib import Path
 from bench import debian_source, paths
 from bench.cluster import compilers
 from bench.cluster.packages import PACKAGES, Package
-from bench.cluster.timing import (
-    Command,
-    Comparison,
-    compare,
-    pinned,
-    run,
-    wait_for_cpu_seconds,
-)
+from bench.cluster.timing import Comparison, compare
+from bench.commands import Command, pinned, run, wait_for_cpu_seconds
 from bench.errors import BenchError
 from bench.profiler.recorded import ferry_profile
 from bench.tools import failure_of, output_of
@@ -89,14 +82,6 @@ class Tree:
         )
 
 
-def _source_of(name: str) -> Path:
-    if not (_SOURCES / name).exists():
-        print(f"Fetching {name} into {_SOURCES}", file=sys.stderr)
-        _SOURCES.mkdir(parents=True, exist_ok=True)
-        debian_source.fetch(name, _SOURCES / name)
-    return _SOURCES / name
-
-
 def _make_seconds(native: Tree, clustered: Tree) -> tuple[float, float]:
     """CPU time. The two share a core at once, so that a change in its speed hits both."""
     with (
@@ -108,7 +93,7 @@ def _make_seconds(native: Tree, clustered: Tree) -> tuple[float, float]:
 
 
 def measure(name: str, scratch: Path, seconds: float) -> Result:
-    package, source = PACKAGES[name], _source_of(name)
+    package, source = PACKAGES[name], debian_source.cached(name, _SOURCES)
     input_file, profile = scratch / "input", scratch / "profile"
     if package.make_input:
         package.make_input(input_file)

@@ -1,0 +1,1 @@
+"""What `ferry cc --interrupts` costs, and how well it keeps the interval."""

@@ -1,0 +1,4 @@
+#pragma once
+
+/* The number in an environment variable, or 0. */
+long driver_setting(const char *name);
