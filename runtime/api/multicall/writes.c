@@ -1,5 +1,6 @@
 /* Makes a run of write, pwrite or send calls on one descriptor as a few vectored calls. */
 #include "api/multicall/hints.h"
+#include "api/multicall/probe.h"
 #include "api/multicall/shortcuts.h"
 #include "api/multicall/sinks.h"
 
@@ -14,6 +15,7 @@ struct run {
     const struct ferry_call *end;
     int fd;
     enum sink_kind sink;
+    long most_bytes;
     long page_used; /* of a pipe's last page */
 };
 
@@ -46,7 +48,7 @@ static struct ferry_call *end_of_run(const struct list *list) {
  * single writes would fill them, or it would hold less and could block a writer for ever. */
 static long room_for_pieces(struct run *run) {
     if (run->sink != SINK_PIPE)
-        return LONG_MAX;
+        return run->most_bytes;
     if (run->page_used + run->list->next->args[2] > PIPE_BUF)
         run->page_used = 0;
     return PIPE_BUF - run->page_used;
@@ -125,6 +127,9 @@ void shortcut_writes(struct list *list, int fd) {
     struct sink sink = sink_find(fd, list->next->number);
     size_t cost = sink.probe_cost + (list->next->args[2] > SMALL_PIECE);
     struct run run = {.list = list, .end = list->plain_end, .fd = fd, .sink = sink.kind};
+    /* Linux never splits a small write to a Unix socket, so the writers of a shared log do not mix.
+     */
+    run.most_bytes = sink.is_unix ? probe_unsplit_bytes(fd) : LONG_MAX;
     bool can_pay = sink.kind != SINK_OTHER && merge(&run) >= SMALLER(cost, calls - 1);
     hint_set(SHORTCUT_WRITES, fd, can_pay ? cost + 1 : NEVER_PAYS);
 }
