@@ -20,6 +20,10 @@ Summary plain(double cost) {
     return {cost, cost, false};
 }
 
+bool jumps(const IntrinsicInst &call) {
+    return returns_twice(call) || call.getIntrinsicID() == Intrinsic::eh_sjlj_longjmp;
+}
+
 double cost_of_intrinsic(const IntrinsicInst &call) {
     if (const auto *memory = dyn_cast<MemIntrinsic>(&call)) {
         const auto *length = dyn_cast<ConstantInt>(memory->getLength());
@@ -80,7 +84,7 @@ double cost_of_operation(const Instruction &instruction) {
 
 Summary Costs::of_call(const CallBase &call) const {
     const Function *callee = call.getCalledFunction();
-    if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call))
+    if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&call); intrinsic && !jumps(*intrinsic))
         return plain(cost_of_intrinsic(*intrinsic));
     if (call.isInlineAsm())
         return plain(call_cost);
@@ -100,6 +104,12 @@ Summary Costs::of_call(const CallBase &call) const {
 Summary Costs::of(const Instruction &instruction) const {
     const auto *call = dyn_cast<CallBase>(&instruction);
     return call ? of_call(*call) : plain(cost_of_operation(instruction));
+}
+
+bool returns_twice(const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && (call->hasFnAttr(Attribute::ReturnsTwice) ||
+                    call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp);
 }
 
 bool takes_unknown_time(const Instruction &instruction) {

@@ -35,6 +35,8 @@ class Costs {
     const llvm::TargetLibraryInfo &library;
 };
 
+bool returns_twice(const llvm::Instruction &instruction);
+
 // A call that enters the kernel, and may stay there.
 bool takes_unknown_time(const llvm::Instruction &instruction);
 

@@ -51,16 +51,6 @@ SetVector<Function *> left_alone(Module &module) {
     return functions;
 }
 
-bool is_tail_call(const CallBase &call) {
-    const auto *plain = dyn_cast<CallInst>(&call);
-    const Instruction *next =
-        plain && plain->isTailCall() ? call.getNextNonDebugInstruction() : nullptr;
-    if (const auto *branch = dyn_cast_or_null<BranchInst>(next);
-        branch && branch->isUnconditional())
-        next = branch->getSuccessor(0)->getFirstNonPHIOrDbgOrLifetime();
-    return isa_and_nonnull<ReturnInst>(next);
-}
-
 class Emitter {
   public:
     Emitter(Function &changed, const Costs &all_costs)
@@ -73,7 +63,7 @@ class Emitter {
                 count_rounds(*loop, analyses.getResult<ScalarEvolutionAnalysis>(function)), cost);
         SmallVector<CallBase *> calls;
         for (Instruction &instruction : instructions(function))
-            if (costs.of(instruction).uses_budget || takes_unknown_time(instruction))
+            if (needs_budget_in_memory(instruction))
                 calls.push_back(cast<CallBase>(&instruction));
         for (const Holding &holding : placement.holdings)
             make_variable(holding);
@@ -101,6 +91,12 @@ class Emitter {
     static IRBuilder<> at_start(BasicBlock &block) {
         return IRBuilder<>(&*(block.isEntryBlock() ? block.getFirstNonPHIOrDbgOrAlloca()
                                                    : block.getFirstInsertionPt()));
+    }
+
+    // A landing pad cannot tell which call has thrown, and nothing follows a tail call.
+    [[nodiscard]] bool needs_budget_in_memory(const Instruction &instruction) const {
+        return costs.of(instruction).uses_budget || takes_unknown_time(instruction) ||
+               isa<InvokeInst>(instruction) || is_tail_call(instruction);
     }
 
     void make_variable(const Holding &holding) {
@@ -132,34 +128,36 @@ class Emitter {
             load(IRBuilder<>(call.getNextNode()), variable);
             return;
         }
-        // If others lead there too, the count is a little off. A probe still follows.
         for (BasicBlock *next : successors(&call))
-            if (held.lookup(next) == variable &&
-                (next->getSinglePredecessor() || next->isLandingPad()))
+            if (held.lookup(next) == variable && reloaded.insert(next).second)
                 load(at_start(*next), variable);
     }
 
+    // It has put the budget in memory, where the callee may have changed it.
+    static bool ends_in_call(const BasicBlock *block) {
+        const Instruction *last = block->getTerminator()->getPrevNonDebugInstruction();
+        return isa<InvokeInst>(block->getTerminator()) || (last && is_tail_call(*last));
+    }
+
     void load_and_store(const Holding &holding, AllocaInst *variable) {
-        if (holding.loop) {
-            load(IRBuilder<>(holding.loop->getLoopPreheader()->getTerminator()), variable);
-            SmallVector<BasicBlock *> exits;
-            holding.loop->getUniqueExitBlocks(exits);
-            for (BasicBlock *exit : exits)
-                if (!exit->isLandingPad())
-                    store(at_start(*exit), variable);
-            return;
+        load(holding.loop ? IRBuilder<>(holding.loop->getLoopPreheader()->getTerminator())
+                          : at_start(function.getEntryBlock()),
+             variable);
+        Blocks exits;
+        for (BasicBlock *block : holding.blocks)
+            for (BasicBlock *next : successors(block))
+                if (!holding.blocks.contains(next))
+                    exits.insert(next);
+        Blocks leaving;
+        for (BasicBlock *exit : exits) {
+            if (none_of(predecessors(exit), ends_in_call))
+                store(at_start(*exit), variable);
+            else
+                leaving.insert(pred_begin(exit), pred_end(exit));
         }
-        load(at_start(function.getEntryBlock()), variable);
-        for (BasicBlock *block : holding.blocks) {
-            const auto *last =
-                dyn_cast_or_null<CallBase>(block->getTerminator()->getPrevNonDebugInstruction());
-            const auto leaves = [&](BasicBlock *next) { return !holding.blocks.contains(next); };
-            if (!isa<BranchInst, SwitchInst>(block->getTerminator()) ||
-                none_of(successors(block), leaves))
-                continue;
-            if (!last || !is_tail_call(*last))
+        for (BasicBlock *block : leaving)
+            if (!ends_in_call(block))
                 store(IRBuilder<>(block->getTerminator()), variable);
-        }
     }
 
     Function &function;
@@ -167,6 +165,7 @@ class Emitter {
     const Budget budget;
     SmallVector<AllocaInst *> variables;
     DenseMap<BasicBlock *, AllocaInst *> held;
+    DenseSet<BasicBlock *> reloaded;
 };
 
 void remark_on(Function &function, const Placement &placement) {

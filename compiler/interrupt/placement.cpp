@@ -8,6 +8,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
 using namespace llvm;
@@ -47,13 +48,11 @@ Marks split_at_marks(Function &function, const Costs &costs) {
     for (BasicBlock &block : function) {
         double length = 0;
         for (Instruction &instruction : block) {
-            const auto *call = dyn_cast<CallBase>(&instruction);
             length += costs.of(instruction).longest;
             if (calls(instruction, probes_off) || calls(instruction, probes_on) ||
-                (call && call->hasFnAttr(Attribute::ReturnsTwice))) {
+                returns_twice(instruction)) {
                 marks.push_back(&instruction);
-            } else if (length > longest_path && !(call && isa<ReturnInst>(*block.getTerminator()) &&
-                                                  call->getNextNode() == block.getTerminator())) {
+            } else if (length > longest_path && !is_tail_call(instruction)) {
                 cuts.push_back(&instruction);
                 length = 0;
             }
@@ -237,10 +236,13 @@ class Placer {
             const auto comes_before = [&](const auto &probe) {
                 return dominators.dominates(probe.first, block);
             };
-            if (any_of(
-                    *block,
-                    [this](const Instruction &each) { return calls(each, function.getName()); }) &&
-                none_of(placement.probes, comes_before))
+            const auto calls_itself = [this](const Instruction &each) {
+                return calls(each, function.getName());
+            };
+            // Through another file, any call may lead back here.
+            const bool may_recur = function.hasLocalLinkage() ? any_of(*block, calls_itself)
+                                                              : loads.lookup(block).calls > 0;
+            if (may_recur && none_of(placement.probes, comes_before))
                 add_probe(outside_paid_loops(block));
         }
     }
@@ -359,8 +361,23 @@ class Placer {
 
 } // namespace
 
+bool is_tail_call(const Instruction &call) {
+    const auto *plain = dyn_cast<CallInst>(&call);
+    const Instruction *next =
+        plain && plain->isTailCall() ? call.getNextNonDebugInstruction() : nullptr;
+    if (const auto *branch = dyn_cast_or_null<BranchInst>(next);
+        branch && branch->isUnconditional())
+        next = branch->getSuccessor(0)->getFirstNonPHIOrDbgOrLifetime();
+    return isa_and_nonnull<ReturnInst>(next);
+}
+
 Placement place_probes(Function &function, bool charges_itself, const Costs &costs,
                        FunctionAnalysisManager &analyses) {
+    // What has to follow an invoke needs a block that nothing else leads to.
+    for (BasicBlock &block : function)
+        if (isa<InvokeInst>(block.getTerminator()))
+            SplitCriticalEdge(block.getTerminator(), 0);
+    analyses.invalidate(function, PreservedAnalyses::none());
     analyses.invalidate(function, LoopSimplifyPass().run(function, analyses));
     const Marks marks = split_at_marks(function, costs);
     analyses.invalidate(function, PreservedAnalyses::none());

@@ -19,10 +19,15 @@ template <typename Test> bool uses_type(const Function &function, Test test) {
     });
 }
 
-bool has_feature(const Function &function, StringRef name) {
+bool has_long_double(const Type &type) {
+    return type.isX86_FP80Ty() ||
+           any_of(type.subtypes(), [](const Type *part) { return has_long_double(*part); });
+}
+
+bool has_feature(const Function &function, StringRef name, char sign = '+') {
     SmallVector<StringRef> features;
     function.getFnAttribute("target-features").getValueAsString().split(features, ',');
-    return is_contained(features, ("+" + name).str());
+    return is_contained(features, (Twine(sign) + name).str());
 }
 
 std::string clobbers_of(StringRef pattern, int first, int end) {
@@ -56,23 +61,25 @@ Budget::Budget(const Function &function) {
     const Module &module = *function.getParent();
     is_in_program =
         module.getPIELevel() != PIELevel::Default || module.getPICLevel() == PICLevel::NotPIC;
+    const bool has_numbers = uses_type(
+        function, [](const Type &type) { return type.isVectorTy() || type.isFloatingPointTy(); });
     const bool has_avx512 = has_feature(function, "avx512f");
-    if (!uses_type(function, [](const Type &type) {
-            return type.isVectorTy() || type.isFloatingPointTy();
-        })) {
+    // No thunk has the narrow masks of AVX-512 without BW.
+    if (!has_numbers || (has_avx512 && !has_feature(function, "avx512bw"))) {
         thunk = "plain";
-        clobbers = clobbers_of(
-            "xmm{0}", 0,
-            has_feature(function, "sse2") || !function.hasFnAttribute("target-features") ? 16 : 0);
+        // As zmm they would be ignored where 256 bits are preferred.
+        if (has_avx512)
+            clobbers = clobbers_of("xmm{0}", 0, 32) + clobbers_of("k{0}", 0, 8);
+        else if (!has_feature(function, "sse", '-'))
+            clobbers = clobbers_of("xmm{0}", 0, 16);
     } else {
-        thunk = has_feature(function, "avx512bw") ? "zmm"
-                : has_feature(function, "avx")    ? "ymm"
-                                                  : "xmm";
+        thunk = has_avx512 ? "zmm" : has_feature(function, "avx") ? "ymm" : "xmm";
     }
-    if (has_avx512 && thunk != "zmm")
-        clobbers += clobbers_of("zmm{0}", 0, 32) + clobbers_of("k{0}", 0, 8);
-    if (uses_type(function, [](const Type &type) { return type.isX86_FP80Ty(); }))
+    // No thunk keeps the x87's registers. Without SSE2, doubles are there too.
+    if (uses_type(function, has_long_double) || (has_numbers && has_feature(function, "sse2", '-')))
         clobbers += ",~{st}" + clobbers_of("st({0})", 1, 8);
+    if (uses_type(function, [](const Type &type) { return type.isX86_MMXTy(); }))
+        clobbers += clobbers_of("mm{0}", 0, 8);
 }
 
 Value *Budget::access(IRBuilderBase &builder, StringRef text, Value *input,
