@@ -12,6 +12,7 @@
 extern __thread int32_t ferry_interrupt_budget
     __attribute__((tls_model("initial-exec"), visibility("default")));
 
-/* Runs the handlers that are due, and sets a new budget. */
-void ferry_interrupt_expire(void) __attribute__((visibility("default")));
+/* Runs the handlers that are due, and returns a new budget. The caller's may be in a register, or
+ * in a program that hides its symbols. */
+int32_t ferry_interrupt_expire(int32_t left) __attribute__((visibility("default")));
 #endif

@@ -52,12 +52,13 @@ static bool enter(void) {
     return was_busy;
 }
 
-static void leave(bool was_busy, int32_t budget) {
+static int32_t leave(bool was_busy, int32_t budget) {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     own.is_busy = was_busy;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (!was_busy)
         ferry_interrupt_budget = budget;
+    return budget;
 }
 
 /* The program gets half an interval at least, however long the handler takes. */
@@ -118,7 +119,7 @@ static int32_t grant_blind(uint64_t now) {
     return own.blind_grant = pace_grant(&own.pace, now, (end - now) / (BLIND_FIRINGS + 1));
 }
 
-static __attribute__((noinline)) void look_at_clock(int32_t left) {
+static __attribute__((noinline)) int32_t look_at_clock(int32_t left) {
     uint64_t now = arch_cycles();
     bool was_blind = own.blind_done;
     bool is_steady = pace_learn(&own.pace, now, left, (own.blind_done + 1U) * own.shortest);
@@ -126,8 +127,7 @@ static __attribute__((noinline)) void look_at_clock(int32_t left) {
     if (UNLIKELY(own.disabled)) {
         own.is_late = true;
         own.pace.granted = 0;
-        leave(false, LARGEST_GRANT);
-        return;
+        return leave(false, LARGEST_GRANT);
     }
     /* A handler may change the list, or disable the others. */
     for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
@@ -136,24 +136,21 @@ static __attribute__((noinline)) void look_at_clock(int32_t left) {
     /* Between two blind runs one interval is timed alone, which shows how much they vary. */
     bool goes_blind = is_steady && !was_blind && own.places == 1 && own.handlers[0].fired == now &&
                       own.until_look && !own.wants_time && own.shortest <= LONGEST_BLIND_INTERVAL;
-    leave(false, goes_blind ? grant_blind(now) : grant(now));
+    return leave(false, goes_blind ? grant_blind(now) : grant(now));
 }
 
-void ferry_interrupt_expire(void) {
-    int32_t left = ferry_interrupt_budget;
+int32_t ferry_interrupt_expire(int32_t left) {
     ferry_interrupt_budget = LARGEST_GRANT;
     if (UNLIKELY(own.is_busy || !own.places))
-        return;
+        return LARGEST_GRANT;
     enter();
-    if (!own.blind_left || own.disabled || left < -own.blind_grant) {
-        look_at_clock(left);
-        return;
-    }
+    if (!own.blind_left || own.disabled || left < -own.blind_grant)
+        return look_at_clock(left);
     own.blind_left--;
     own.blind_done++;
     own.pace.granted += own.blind_grant - left;
     run(&own.handlers[0]);
-    leave(false, own.blind_grant);
+    return leave(false, own.blind_grant);
 }
 
 static struct handler *find(void (*function)(void *), const void *argument) {
@@ -227,7 +224,7 @@ EXPORTED void ferry_interrupt_enable(void) {
     if (!own.disabled || --own.disabled || !own.is_late || own.is_busy)
         return;
     own.is_late = false;
-    ferry_interrupt_expire();
+    ferry_interrupt_expire(ferry_interrupt_budget);
 }
 
 EXPORTED uint64_t ferry_interrupt_elapsed(void) {

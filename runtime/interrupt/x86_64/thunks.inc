@@ -45,15 +45,15 @@ FUNCTION(\symbol)
     vzeroupper
 .endif
 .if \is_held
-    mov ferry_interrupt_budget@gottpoff(%rip), %rax
-    mov 16(%rbp), %ecx
-    mov %ecx, %fs:(%rax)
-.endif
+    mov 16(%rbp), %edi
     call *ferry_interrupt_expire@GOTPCREL(%rip)
-.if \is_held
-    mov ferry_interrupt_budget@gottpoff(%rip), %rax
-    mov %fs:(%rax), %ecx
-    mov %rcx, 16(%rbp)
+    mov %eax, 16(%rbp)
+.else
+    mov ferry_interrupt_budget@gottpoff(%rip), %rcx
+    mov %fs:(%rcx), %edi
+    call *ferry_interrupt_expire@GOTPCREL(%rip)
+    mov ferry_interrupt_budget@gottpoff(%rip), %rcx
+    mov %eax, %fs:(%rcx)
 .endif
 .if \bytes == 64
 .irp n, 0,1,2,3,4,5,6,7
