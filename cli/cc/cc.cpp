@@ -93,6 +93,9 @@ void add_plugin_to_link(Command &command, const Passes &passes) {
         throw Failure("--interrupts with -flto needs LLD, not " + printable(linker), Status::usage);
     if (passes.interrupts && !is_lld)
         add_options(command, {"-fuse-ld=lld"});
+    // At level 0, ThinLTO runs no plugin's pass.
+    if (passes.interrupts && last_with(all_words(command), {"-O"}) == "-O0")
+        add_options(command, {"-Wl,--lto-O1"});
     if (passes.interrupts || is_lld)
         add_options(command, {"-Xlinker", "--load-pass-plugin=" + plugin_path()});
 }
