@@ -63,8 +63,9 @@ def example(request, ferry, tmp_path, monkeypatch):
     """Builds one, and gives the words that run it."""
     monkeypatch.chdir(tmp_path)
 
-    def build(topic):
-        output_of(ferry.command, "cc", "-O2", *STRICT, ROOT / f"examples/{topic}.c", "-o", topic)
+    def build(topic, *options):
+        source = ROOT / f"examples/{topic}.c"
+        output_of(ferry.command, "cc", "-O2", *STRICT, *options, source, "-o", topic)
         return [*(ferry.run() if request.param == "ferry" else []), f"./{topic}"]
 
     return build
@@ -95,3 +96,10 @@ def test_async_example(example):
     rows = [pixels[start : start + 512] for start in range(0, len(pixels), 512)]
     assert rows[1:256] == rows[:256:-1]  # the set is its own mirror image
     assert (rows[0][0], rows[256][256]) == (254, 0)
+
+
+def test_interrupt_example(example):
+    Path("questions").write_text("\n\n")
+    with Path("questions").open() as questions:
+        output = output_of(*example("interrupt", "--interrupts"), "200000", stdin=questions)
+    assert re.fullmatch(r"(\d+ so far\n){2}17984 primes\n", output)
