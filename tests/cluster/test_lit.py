@@ -1,14 +1,9 @@
 """The pass's transformations and remarks, by the files in lit/."""
 
-import sys
+from pathlib import Path
 
-from build_support import HERE, succeed
-
-LIT = "/usr/lib/llvm-19/build/utils/lit/lit.py"
+from support.lit_suite import assert_all_pass
 
 
 def test_lit(ferry, tmp_path):
-    words = ["-v", "-j2", f"-Doutput={tmp_path}", HERE / "lit"]
-    result = succeed(sys.executable, LIT, *words, BUILD=str(ferry.root))
-    sources = [*HERE.glob("lit/*.c"), *HERE.glob("lit/*.cpp")]
-    assert result.stdout.count("PASS: ") == len(sources)
+    assert_all_pass(Path(__file__).parent / "lit", ferry.root, tmp_path)
