@@ -30,10 +30,14 @@ def duration(text: str) -> float:
     return float(text)
 
 
-def connection_count(text: str) -> int:
+def count_of(things: str, text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"{text} is not a number of connections")
+        raise argparse.ArgumentTypeError(f"{text} is not a number of {things}")
     return int(text)
+
+
+def connection_count(text: str) -> int:
+    return count_of("connections", text)
 
 
 def require_built(target: str, *programs: Path) -> None:

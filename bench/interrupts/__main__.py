@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from bench.command_line import matching_names, require_built, run_main
+from bench.command_line import count_of, matching_names, require_built, run_main
 from bench.errors import BenchError
 from bench.host import host_line
 from bench.interrupts import cache, chart, checks, compilers, overhead, sweep
@@ -20,7 +20,7 @@ THREADS = 32
 LEGEND = (
     "Overheads and Control (native again) are CPU time over that of clang-19 -O3 in the same turn,"
     " on one core: median (quartiles). Intervals are in cycles of the time-stamp counter. The mean"
-    " is CPU time over firings; p99 includes library calls, system calls and preemption."
+    " is CPU time over firings; p99 includes library calls, system calls, waits and preemption."
 )
 
 # The native one and Ferry's.
@@ -33,12 +33,6 @@ def table_names(text: str) -> list[str]:
     return text.split(",")
 
 
-def pair_count(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"{text} is not a number of pairs")
-    return int(text)
-
-
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "bench.interrupts", description="Measure `ferry cc --interrupts`."
@@ -47,7 +41,8 @@ def parse_arguments() -> argparse.Namespace:
     only = partial(matching_names, known=PROGRAMS)
     add("--only", type=only, default=list(PROGRAMS), metavar="NAME,...")
     add("--tables", type=table_names, default=TABLES, metavar=",".join(TABLES))
-    add("--pairs", type=pair_count, default=9, help="a third as many in the sweep (default 9)")
+    pairs = partial(count_of, "pairs")
+    add("--pairs", type=pairs, default=9, help="a third as many in the sweep (default 9)")
     add("--plot", type=Path, default=cache.FOLDER / "intervals.png", metavar="FILE")
     add("--check", action="store_true", help="run the programs' own tests, and time nothing")
     add("--list", action="store_true", help="print the names of the programs")

@@ -27,16 +27,18 @@ def _compiled(
     compiler: Compiler, source: Path, target: Path, flags: Sequence[str], folder: Path
 ) -> Path:
     headers = source.parent.glob("*.h") if source.is_relative_to(OWN) else ()
-    words = [*compiler.words, "-O3", "-w", *flags, "-c", str(source), "-o"]
+    options = ["-O3", "-w", *flags]
+    record = cache.recorded(target.with_suffix(".options"), " ".join(options))
+    words = [*compiler.words, *options, "-c", str(source), "-o"]
     return cache.made(
         target,
-        [source, *headers, *compiler.plugins],
+        [source, record, *headers, *compiler.plugins],
         lambda path: output_of(*words, str(path), folder=folder),
     )
 
 
 def _driver_objects(compiler: Compiler) -> list[Path]:
-    flags = ["-D_GNU_SOURCE", f"-I{paths.SOURCE.parent / 'include'}"]
+    flags = ["-D_GNU_SOURCE", f"-I{paths.BUILD / 'include'}"]
     return [
         _compiled(NATIVE, OWN / f"driver/{name}.c", cache.FOLDER / f"driver/{name}.o", flags, OWN)
         for name in ("driver", compiler.way)

@@ -16,7 +16,8 @@ from bench.markdown import markdown_table
 from bench.table import with_quartiles
 
 TARGET = 5000
-BIN_CYCLES = 50
+# Some time-stamp counters move in steps of dozens, which narrower bins would show as notches.
+BIN_CYCLES = 200
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ class _Column:
     # The worst is the furthest from this, or else the largest.
     ideal: float | None = None
 
+    def text(self, value: float) -> str:
+        return format(value, self.form) if math.isfinite(value) else "off the scale"
+
     def worst(self, values: Sequence[float]) -> float:
         ideal = self.ideal
         return max(values) if ideal is None else max(values, key=lambda each: abs(each - ideal))
@@ -86,12 +90,12 @@ def table(results: Mapping[str, Result]) -> str:
     headings = ["Program", *(column.heading for column in _COLUMNS)]
     rows = []
     for name, result in results.items():
-        row = [name, *(format(column.value(result), column.form) for column in _COLUMNS)]
+        row = [name, *(column.text(column.value(result)) for column in _COLUMNS)]
         row[headings.index("Overhead")] = with_quartiles(result.handler.overhead, "+.1%", " to ")
         rows.append(row)
     medians, worsts = ["Median"], ["Worst"]
     for column in _COLUMNS:
         values = [column.value(result) for result in results.values()]
-        medians.append(format(statistics.median(values), column.form))
-        worsts.append(format(column.worst(values), column.form))
+        medians.append(column.text(statistics.median(values)))
+        worsts.append(column.text(column.worst(values)))
     return markdown_table(headings, [*rows, medians, worsts])

@@ -108,7 +108,7 @@ REAL = {
         library="src/liblzma/*/*.c src/common/tuklib_*.c"
         " !src/liblzma/*/*_tablegen.c !src/liblzma/*/*_small.c",
         main="src/xz/*.c",
-        flags="-DHAVE_CONFIG_H -I. -Isrc/common "
+        flags="-DHAVE_CONFIG_H -I. -Isrc/common -Isrc/liblzma "
         + " ".join(f"-Isrc/liblzma/{folder}" for folder in _XZ_FOLDERS.split()),
         arguments="-c small.txt",
         testers={f"test_{name}": f"tests/test_{name}.c" for name in _XZ_TESTS.split()},

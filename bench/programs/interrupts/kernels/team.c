@@ -32,12 +32,14 @@ int main(int argc, char **argv) {
     kernel_prepare();
     pthread_t threads[MOST_THREADS];
     int numbers[MOST_THREADS];
-    for (int i = 0; i < size; i++) {
+    for (int i = 1; i < size; i++) {
         numbers[i] = i;
         if (pthread_create(&threads[i], NULL, work, &numbers[i]))
             errx(1, "cannot start a thread");
     }
-    for (int i = 0; i < size; i++)
+    /* If this thread only waited, a timer would still wake it, and seem to cost more. */
+    kernel_work(0);
+    for (int i = 1; i < size; i++)
         pthread_join(threads[i], NULL);
     if (!kernel_verify())
         errx(1, "the result is wrong");

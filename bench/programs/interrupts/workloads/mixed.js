@@ -25,9 +25,9 @@ function records(count) {
   return all;
 }
 
-check(fibonacci(26) === 121393);
-for (var round = 0; round < 8; round++) check(nodes(tree(12)) === 8191);
-check(primesTo(100000) === 9592);
-var text = JSON.stringify(records(8000).sort(function (a, b) { return a.score - b.score || a.id - b.id; }));
+check(fibonacci(27) === 196418);
+for (var round = 0; round < 14; round++) check(nodes(tree(12)) === 8191);
+check(primesTo(200000) === 17984);
+var text = JSON.stringify(records(14000).sort(function (a, b) { return a.score - b.score || a.id - b.id; }));
 check(JSON.stringify(JSON.parse(text)) === text);
 print(text.replace(/"(\w+)":/g, function (all, key) { return key.toUpperCase() + "="; }));
