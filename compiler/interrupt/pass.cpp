@@ -25,7 +25,6 @@ namespace ferry {
 namespace {
 
 constexpr const char *chosen = "ferry-probes";
-constexpr double largest_charge = 1 << 20;
 
 SetVector<Function *> left_alone(Module &module) {
     SetVector<Function *> functions;
@@ -70,9 +69,8 @@ class Emitter {
         // Of what goes to the start of a block, the last to be added comes first.
         for (const auto &[block, cost] : placement.probes) {
             IRBuilder<> builder = at_start(*block);
-            budget.charge(builder,
-                          builder.getInt32(std::lround(std::clamp(cost, 1.0, largest_charge))),
-                          held.lookup(block));
+            budget.charge(builder, builder.getInt32(units_of(cost)), held.lookup(block),
+                          placement.hot.contains(block) ? Layout::fast : Layout::small);
         }
         for (CallBase *call : calls)
             surround(*call);

@@ -16,9 +16,13 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-constexpr double longest_path = 600;  // without a probe
-constexpr double tight_loop = 24;     // for a round; in a longer one, a probe in a register is lost
-constexpr double short_loop = 100;    // in a longer one, so is a probe in memory
+double knob(const char *n, double d) {
+    return getenv(n) ? atof(getenv(n)) : d;
+}
+constexpr double longest_path = 600; // without a probe
+constexpr double tight_loop = 16;    // for a round; in a longer one, a probe in a register is lost
+constexpr double short_loop = 100;   // in a longer one, so is a probe in memory
+constexpr double remainder_rounds = 4;
 constexpr double rare_calls = 0.5;    // for a round
 constexpr size_t most_held_calls = 8; // each adds code
 constexpr unsigned dispatcher_ways = 16;
@@ -35,6 +39,25 @@ BasicBlock *split_after(Instruction &instruction) {
     const bool is_last =
         instruction.isTerminator() || instruction.getParent()->getTerminatingMustTailCall();
     return is_last ? nullptr : instruction.getParent()->splitBasicBlock(instruction.getNextNode());
+}
+
+// What does a vectorised loop's last few rounds. The vector loop itself counts from a constant.
+bool is_remainder(const Loop &loop) {
+    const auto starts_at_constant = [&loop](const PHINode &phi) {
+        return phi.getType()->isIntegerTy() &&
+               isa<Constant>(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+    };
+    const auto resumes = [&loop](const PHINode &phi) {
+        return isa<PHINode, SelectInst>(phi.getIncomingValueForBlock(loop.getLoopPreheader()));
+    };
+    return getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized") && loop.getLoopPreheader() &&
+           none_of(loop.getHeader()->phis(), starts_at_constant) &&
+           any_of(loop.getHeader()->phis(), resumes);
+}
+
+// The vectoriser marks one so unless it may have to do all rounds, for arrays that overlap.
+bool is_short_remainder(const Loop &loop) {
+    return is_remainder(loop) && getBooleanLoopAttribute(&loop, "llvm.loop.unroll.runtime.disable");
 }
 
 struct Marks {
@@ -111,6 +134,7 @@ class Placer {
         share_out_costs();
         if (!function.hasOptNone())
             choose_holdings();
+        choose_hot();
         placement.summary.uses_budget =
             !placement.probes.empty() || !placement.counted.empty() ||
             any_of(make_second_range(loads), [](const Load &load) { return load.calls > 0; });
@@ -214,8 +238,13 @@ class Placer {
                 folded[&loop] = {rounds * round.expected, most_rounds * round.longest};
                 return;
             }
-            if (round.expected <= tight_loop && round.longest <= longest_path && !round.calls &&
-                can_strip(loop, evolution)) {
+            if (is_short_remainder(loop) && remainder_rounds * round.longest <= longest_path) {
+                folded[&loop] = {remainder_rounds * round.expected,
+                                 remainder_rounds * round.longest};
+                return;
+            }
+            if (round.expected <= knob("TIGHT", tight_loop) && !is_remainder(loop) &&
+                round.longest <= longest_path && !round.calls && can_strip(loop, evolution)) {
                 placement.counted[&loop] = std::max(round.expected, 1.0);
                 return;
             }
@@ -316,11 +345,21 @@ class Placer {
                 share(block, loop.getHeader()) * static_cast<double>(loads.lookup(block).calls);
             all_calls += loads.lookup(block).calls;
         }
-        return loop.getLoopPreheader() && loop.hasDedicatedExits() &&
-               placement.probes.contains(loop.getHeader()) &&
-               placement.probes.lookup(loop.getHeader()) <= short_loop &&
+        return !(is_remainder(loop) && knob("REM", 1)) && loop.getLoopPreheader() &&
+               loop.hasDedicatedExits() && placement.probes.contains(loop.getHeader()) &&
+               placement.probes.lookup(loop.getHeader()) <= knob("SHORT", short_loop) &&
                calls_each_round <= rare_calls &&
                (all_calls <= most_held_calls || any_of(loop.blocks(), dispatches));
+    }
+
+    void choose_hot() {
+        for (const auto &[block, cost] : placement.probes) {
+            const Loop *loop = loops.getLoopFor(block);
+            if (loop ? cost <= knob("HOTL", 100) && !is_remainder(*loop) : cost <= knob("HOTF", 40))
+                placement.hot.insert(block);
+            if (dispatches(block))
+                placement.hot.insert(block);
+        }
     }
 
     void hold_in(Loop &loop) {

@@ -25,6 +25,7 @@ struct Holding {
 struct Placement {
     llvm::MapVector<llvm::BasicBlock *, double> probes; // at the start of each
     llvm::MapVector<llvm::Loop *, double> counted; // loops that are charged outside, for each round
+    Blocks hot;                                    // probes that are worth more bytes
     llvm::SmallVector<Holding> holdings;
     Summary summary;
 };

@@ -1,15 +1,20 @@
 #include "interrupt/probes.h"
 
+#include "interrupt/budget.h"
+
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
 
 using namespace llvm;
 
 namespace ferry {
 namespace {
 
+constexpr double largest_charge = 1 << 20;
 constexpr const char *flags = "~{flags}";
 
 template <typename Test> bool uses_type(const Function &function, Test test) {
@@ -37,9 +42,11 @@ std::string clobbers_of(StringRef pattern, int first, int end) {
     return list;
 }
 
-// The stub lies behind the section's other code, so the usual way through is a branch not taken.
-std::string with_stub(const std::string &subtraction, const std::string &stub) {
-    return subtraction + "\n\tjs 71f\n72:\n\t.subsection 1\n71:\t" + stub +
+// A stub lies behind the section's other code, so that the usual way is a branch not taken.
+std::string if_negative(const std::string &subtraction, const std::string &call, Layout layout) {
+    if (layout == Layout::small)
+        return subtraction + "\n\tjns 72f\n\t" + call + "\n72:";
+    return subtraction + "\n\tjs 71f\n72:\n\t.subsection 1\n71:\t" + call +
            "\n\tjmp 72b\n\t.previous";
 }
 
@@ -56,6 +63,10 @@ Value *call_assembly(IRBuilderBase &builder, Type *result, const std::string &te
 }
 
 } // namespace
+
+uint32_t units_of(double cost) {
+    return std::lround(std::clamp(cost / FERRY_INSTRUCTIONS_PER_UNIT, 1.0, largest_charge));
+}
 
 Budget::Budget(const Function &function) {
     const Module &module = *function.getParent();
@@ -97,14 +108,16 @@ Value *Budget::access(IRBuilderBase &builder, StringRef text, Value *input,
         "=&r,ir" + more_clobbers, input);
 }
 
-void Budget::charge(IRBuilderBase &builder, Value *amount, AllocaInst *held) const {
+void Budget::charge(IRBuilderBase &builder, Value *amount, AllocaInst *held, Layout layout) const {
     const std::string changed = "," + (flags + clobbers);
     if (!held) {
-        access(builder, with_stub("subl{}", "call ferry_probe_" + thunk), amount, changed);
+        access(builder, if_negative("subl{}", "call ferry_probe_" + thunk, layout), amount,
+               changed);
         return;
     }
-    const std::string text = with_stub("subl $2, $0", "pushq ${0:q}\n\tcall ferry_probe_held_" +
-                                                          thunk + "\n\tpopq ${0:q}");
+    const std::string text =
+        if_negative("subl $2, $0",
+                    "pushq ${0:q}\n\tcall ferry_probe_held_" + thunk + "\n\tpopq ${0:q}", layout);
     builder.CreateStore(call_assembly(builder, builder.getInt32Ty(), text, "=r,0,ir" + changed,
                                       {get(builder, held), amount}),
                         held);

@@ -6,13 +6,19 @@
 
 namespace ferry {
 
+// Of the budget, for so many instructions.
+uint32_t units_of(double cost);
+
+enum class Layout { fast, small };
+
 // Where a function has its budget: in the thread's variable, or in one of its own that is `held`.
 class Budget {
   public:
     explicit Budget(const llvm::Function &function);
 
     // Takes `amount` off, and lets the handlers run if nothing is left.
-    void charge(llvm::IRBuilderBase &builder, llvm::Value *amount, llvm::AllocaInst *held) const;
+    void charge(llvm::IRBuilderBase &builder, llvm::Value *amount, llvm::AllocaInst *held,
+                Layout layout) const;
 
     llvm::Value *get(llvm::IRBuilderBase &builder, llvm::AllocaInst *held = nullptr) const;
     void set(llvm::IRBuilderBase &builder, llvm::Value *value) const;

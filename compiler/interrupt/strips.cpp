@@ -5,14 +5,12 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include <cmath>
-
 using namespace llvm;
 
 namespace ferry {
 namespace {
 
-constexpr int64_t largest_at_once = 1024; // a loop that costs no more is charged before it starts
+constexpr int64_t largest_at_once = 512; // a loop that costs no more is charged before it starts
 
 struct Counter {
     Value *value = nullptr;
@@ -98,7 +96,7 @@ void emit_strips(const Strip &strip, double round_cost, const Budget &budget, Al
     BasicBlock *entry = make_block("strip.entry", header);
     BasicBlock *stop = make_block("strip.stop", exit);
     BasicBlock *again = make_block("strip.again", exit);
-    const int64_t cost = std::llround(round_cost);
+    const int64_t cost = units_of(round_cost);
     MDNode *usually = MDBuilder(context).createBranchWeights(15, 1);
 
     IRBuilder<> builder(preheader->getTerminator());
@@ -113,7 +111,7 @@ void emit_strips(const Strip &strip, double round_cost, const Budget &budget, Al
     preheader->getTerminator()->eraseFromParent();
 
     builder.SetInsertPoint(whole);
-    budget.charge(builder, charge_for(strip.rounds), held);
+    budget.charge(builder, charge_for(strip.rounds), held, Layout::fast);
     builder.CreateBr(entry);
 
     for (PHINode &phi : header->phis()) {
@@ -146,7 +144,7 @@ void emit_strips(const Strip &strip, double round_cost, const Budget &budget, Al
     budget.charge(
         builder,
         builder.CreateMul(builder.CreateTrunc(taken, builder.getInt32Ty()), builder.getInt32(cost)),
-        held);
+        held, Layout::small);
     builder.CreateBr(entry);
 
     builder.SetInsertPoint(entry);
@@ -172,7 +170,7 @@ void emit_strips(const Strip &strip, double round_cost, const Budget &budget, Al
     builder.CreateCondBr(builder.CreateIsNull(rest), exit, again, usually);
 
     builder.SetInsertPoint(again);
-    budget.charge(builder, builder.getInt32(cost), held);
+    budget.charge(builder, builder.getInt32(cost), held, Layout::small);
     rounds->addIncoming(strip.rounds, preheader);
     rounds->addIncoming(builder.CreateSub(rest, builder.getInt64(1)), again);
     builder.CreateBr(next);

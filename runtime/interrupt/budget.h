@@ -2,6 +2,9 @@
  * the thread's budget, and calls the runtime when that falls below 0. */
 #pragma once
 
+/* So that most charges fit a byte of the instruction. */
+#define FERRY_INSTRUCTIONS_PER_UNIT 4
+
 /* After a call that may have taken any time, compiled code sets the budget to this. */
 #define FERRY_BUDGET_UNKNOWN (-(1 << 30))
 

@@ -241,7 +241,8 @@ EXPORTED uint64_t ferry_interrupt_elapsed(void) {
 }
 
 long ferry_interrupt_instructions(void) {
-    return (long)((unsigned __int128)own.elapsed * own.pace.rate >> RATE_SHIFT);
+    return (long)((unsigned __int128)own.elapsed * own.pace.rate * FERRY_INSTRUCTIONS_PER_UNIT >>
+                  RATE_SHIFT);
 }
 
 /* Without --interrupts, the calls stay. */

@@ -4,7 +4,7 @@
 #include "base/sys.h"
 
 #define RATE_SHIFT 16
-#define FIRST_RATE (1 << RATE_SHIFT)
+#define FIRST_RATE (1 << RATE_SHIFT >> 2)
 #define HIGHEST_RATE (256 << RATE_SHIFT)
 #define LARGEST_GRANT (1 << 22)
 #define LONGEST_WAIT (1 << 22)
@@ -39,7 +39,7 @@ static inline bool pace_learn(struct pace *pace, uint64_t now, int32_t left, uin
     int32_t change =
         cycles > 2 * expected + expected / 2 ? SHARE_STEP * CHECKS_PER_MISS : -SHARE_STEP;
     pace->caution = SMALLER(LARGER(pace->caution + change, 0), WHOLE_SHARE - LEAST_SHARE);
-    return pace->caution < STEADY_CAUTION && cycles > expected / 2 && cycles < 2 * expected;
+    return pace->caution < STEADY_CAUTION && cycles > expected / 4 && cycles < 2 * expected;
 }
 
 static inline int32_t pace_grant(struct pace *pace, uint64_t now, uint64_t wait) {
