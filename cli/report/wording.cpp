@@ -155,7 +155,8 @@ std::string prediction_text(const Analysis &analysis) {
                    : fmt::format("about {} of {} ({})", count_text(saved),
                                  count_text(total.calls, "call"), percent_text(saved, total.calls));
     };
-    const std::string plain = fmt::format("Prediction: ferry run would save {}.", amount(total.saved));
+    const std::string plain =
+        fmt::format("Prediction: ferry run would save {}.", amount(total.saved));
     return analysis.next.remedy == Remedy::threads && total.saved_with_threads > total.saved
                ? fmt::format("{} With --threads it would save {}.", plain,
                              amount(total.saved_with_threads))

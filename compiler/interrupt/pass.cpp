@@ -1,21 +1,17 @@
 #include "interrupt/pass.h"
 
-#include "interrupt/budget.h"
-#include "interrupt/placement.h"
-#include "interrupt/strips.h"
+#include "interrupt/emit.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <cmath>
 
@@ -25,6 +21,7 @@ namespace ferry {
 namespace {
 
 constexpr const char *chosen = "ferry-probes";
+constexpr unsigned largest_copied_recursion = 80; // instructions
 
 SetVector<Function *> left_alone(Module &module) {
     SetVector<Function *> functions;
@@ -50,122 +47,6 @@ SetVector<Function *> left_alone(Module &module) {
     return functions;
 }
 
-class Emitter {
-  public:
-    Emitter(Function &changed, const Costs &all_costs)
-        : function(changed), costs(all_costs), budget(changed) {}
-
-    void emit(const Placement &placement, FunctionAnalysisManager &analyses) {
-        SmallVector<std::pair<Strip, double>> strips;
-        for (const auto &[loop, cost] : placement.counted)
-            strips.emplace_back(
-                count_rounds(*loop, analyses.getResult<ScalarEvolutionAnalysis>(function)), cost);
-        SmallVector<CallBase *> calls;
-        for (Instruction &instruction : instructions(function))
-            if (needs_budget_in_memory(instruction))
-                calls.push_back(cast<CallBase>(&instruction));
-        for (const Holding &holding : placement.holdings)
-            make_variable(holding);
-        // Of what goes to the start of a block, the last to be added comes first.
-        for (const auto &[block, cost] : placement.probes) {
-            IRBuilder<> builder = at_start(*block);
-            budget.charge(builder, builder.getInt32(units_of(cost)), held.lookup(block),
-                          placement.hot.contains(block) ? Layout::fast : Layout::small);
-        }
-        for (CallBase *call : calls)
-            surround(*call);
-        for (const auto &[holding, variable] : zip(placement.holdings, variables))
-            load_and_store(holding, variable);
-        for (const auto &[strip, cost] : strips)
-            emit_strips(strip, cost, budget, held.lookup(strip.loop->getHeader()));
-        // A probe's call would overwrite it.
-        if (!placement.probes.empty() || !strips.empty())
-            function.addFnAttr(Attribute::NoRedZone);
-        DominatorTree dominators(function);
-        PromoteMemToReg(variables, dominators);
-    }
-
-  private:
-    static IRBuilder<> at_start(BasicBlock &block) {
-        return IRBuilder<>(&*(block.isEntryBlock() ? block.getFirstNonPHIOrDbgOrAlloca()
-                                                   : block.getFirstInsertionPt()));
-    }
-
-    // A landing pad cannot tell which call has thrown, and nothing follows a tail call.
-    [[nodiscard]] bool needs_budget_in_memory(const Instruction &instruction) const {
-        return costs.of(instruction).uses_budget || takes_unknown_time(instruction) ||
-               isa<InvokeInst>(instruction) || is_tail_call(instruction);
-    }
-
-    void make_variable(const Holding &holding) {
-        BasicBlock &entry = function.getEntryBlock();
-        IRBuilder<> builder(&entry, entry.begin());
-        variables.push_back(builder.CreateAlloca(builder.getInt32Ty()));
-        for (BasicBlock *block : holding.blocks)
-            held[block] = variables.back();
-    }
-
-    void load(IRBuilder<> builder, AllocaInst *variable) const {
-        builder.CreateStore(budget.get(builder), variable);
-    }
-
-    void store(IRBuilder<> builder, AllocaInst *variable) const {
-        budget.set(builder, budget.get(builder, variable));
-    }
-
-    void surround(CallBase &call) {
-        AllocaInst *variable = held.lookup(call.getParent());
-        IRBuilder<> before(&call);
-        if (takes_unknown_time(call))
-            budget.set(before, before.getInt32(FERRY_BUDGET_UNKNOWN));
-        else if (variable)
-            store(IRBuilder<>(&call), variable);
-        if (!variable || is_tail_call(call))
-            return;
-        if (!call.isTerminator()) {
-            load(IRBuilder<>(call.getNextNode()), variable);
-            return;
-        }
-        for (BasicBlock *next : successors(&call))
-            if (held.lookup(next) == variable && reloaded.insert(next).second)
-                load(at_start(*next), variable);
-    }
-
-    // It has put the budget in memory, where the callee may have changed it.
-    static bool ends_in_call(const BasicBlock *block) {
-        const Instruction *last = block->getTerminator()->getPrevNonDebugInstruction();
-        return isa<InvokeInst>(block->getTerminator()) || (last && is_tail_call(*last));
-    }
-
-    void load_and_store(const Holding &holding, AllocaInst *variable) {
-        load(holding.loop ? IRBuilder<>(holding.loop->getLoopPreheader()->getTerminator())
-                          : at_start(function.getEntryBlock()),
-             variable);
-        Blocks exits;
-        for (BasicBlock *block : holding.blocks)
-            for (BasicBlock *next : successors(block))
-                if (!holding.blocks.contains(next))
-                    exits.insert(next);
-        Blocks leaving;
-        for (BasicBlock *exit : exits) {
-            if (none_of(predecessors(exit), ends_in_call))
-                store(at_start(*exit), variable);
-            else
-                leaving.insert(pred_begin(exit), pred_end(exit));
-        }
-        for (BasicBlock *block : leaving)
-            if (!ends_in_call(block))
-                store(IRBuilder<>(block->getTerminator()), variable);
-    }
-
-    Function &function;
-    const Costs &costs;
-    const Budget budget;
-    SmallVector<AllocaInst *> variables;
-    DenseMap<BasicBlock *, AllocaInst *> held;
-    DenseSet<BasicBlock *> reloaded;
-};
-
 void remark_on(Function &function, const Placement &placement) {
     OptimizationRemarkEmitter remarks(&function, nullptr);
     const auto tell = [&](BasicBlock *block, const DebugLoc &place, const char *what, double cost) {
@@ -184,21 +65,42 @@ void remark_on(Function &function, const Placement &placement) {
              "counted loop without a probe, charged for each round ", cost);
 }
 
-// They must have probes, and have yet to be given them. A function that calls itself pays where it
-// does so, which spares the calls that end the recursion; other files are not taken to ask for
-// those alone.
+// They must have probes, and have yet to be given them.
 bool is_paid_by_callers(const Function &function) {
-    bool recurs = false;
-    for (const Use &use : function.uses()) {
+    return function.hasLocalLinkage() && all_of(function.uses(), [&function](const Use &use) {
+               const auto *call = dyn_cast<CallBase>(use.getUser());
+               return isa<BlockAddress>(use.getUser()) ||
+                      (call && call->isCallee(&use) && call->getCalledFunction() == &function &&
+                       call->getFunction()->hasFnAttribute(chosen));
+           });
+}
+
+// Half the calls of a recursion end it at once. They need no probe, if they go to a copy that
+// nobody else can call.
+void copy_recursions(Module &module) {
+    const auto is_in = [](const Use &use, const Function *function) {
         const auto *call = dyn_cast<CallBase>(use.getUser());
-        if (isa<BlockAddress>(use.getUser()))
+        return call && call->isCallee(&use) && call->getFunction() == function;
+    };
+    const auto has_address = [](const BasicBlock &block) { return block.hasAddressTaken(); };
+    for (Function *function : to_vector(make_pointer_range(module))) {
+        if (!function->hasFnAttribute(chosen) || function->isDeclarationForLinker() ||
+            function->isInterposable() || function->hasOptSize() || function->hasOptNone() ||
+            is_paid_by_callers(*function) ||
+            none_of(function->uses(), [&](const Use &use) { return is_in(use, function); }) ||
+            function->getInstructionCount() > largest_copied_recursion ||
+            any_of(*function, has_address) ||
+            any_of(instructions(*function), [](const Instruction &each) {
+                return isa<CallBase>(each) && cast<CallBase>(each).isInlineAsm();
+            }))
             continue;
-        if (!call || !call->isCallee(&use) || call->getCalledFunction() != &function ||
-            !call->getFunction()->hasFnAttribute(chosen))
-            return false;
-        recurs |= call->getFunction() == &function;
+        ValueToValueMapTy values;
+        Function *copy = CloneFunction(function, values);
+        copy->setLinkage(GlobalValue::InternalLinkage);
+        copy->setComdat(function->getComdat());
+        function->replaceUsesWithIf(
+            copy, [&](const Use &use) { return is_in(use, function) || is_in(use, copy); });
     }
-    return function.hasLocalLinkage() || recurs;
 }
 
 // Callees come first, so that callers can pay for them. In a cycle, one comes before its callee.
@@ -248,13 +150,14 @@ PreservedAnalyses InterruptPass::run(Module &module, ModuleAnalysisManager &anal
         return PreservedAnalyses::all();
     auto &of_functions =
         analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+    copy_recursions(module);
     DenseMap<const Function *, Summary> summaries;
     for (Function *function : callees_first(module)) {
         const Costs costs(summaries, of_functions.getResult<TargetLibraryAnalysis>(*function));
         const Placement placement =
             place_probes(*function, !is_paid_by_callers(*function), costs, of_functions);
         remark_on(*function, placement);
-        Emitter(*function, costs).emit(placement, of_functions);
+        emit_probes(*function, placement, costs, of_functions);
         of_functions.invalidate(*function, PreservedAnalyses::none());
         function->removeFnAttr(chosen);
         if (function->hasLocalLinkage())

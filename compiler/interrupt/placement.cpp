@@ -16,30 +16,13 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-double knob(const char *n, double d) {
-    return getenv(n) ? atof(getenv(n)) : d;
-}
-constexpr double longest_path = 600; // without a probe
 constexpr double tight_loop = 16;    // for a round; in a longer one, a probe in a register is lost
 constexpr double short_loop = 100;   // in a longer one, so is a probe in memory
+constexpr double short_function = 40;
 constexpr double remainder_rounds = 4;
 constexpr double rare_calls = 0.5;    // for a round
 constexpr size_t most_held_calls = 8; // each adds code
 constexpr unsigned dispatcher_ways = 16;
-
-bool calls(const Instruction &instruction, StringRef name) {
-    const auto *call = dyn_cast<CallBase>(&instruction);
-    return call && call->getCalledFunction() && call->getCalledFunction()->getName() == name;
-}
-
-// Null where nothing may come after it.
-BasicBlock *split_after(Instruction &instruction) {
-    if (auto *invoke = dyn_cast<InvokeInst>(&instruction))
-        return invoke->getNormalDest();
-    const bool is_last =
-        instruction.isTerminator() || instruction.getParent()->getTerminatingMustTailCall();
-    return is_last ? nullptr : instruction.getParent()->splitBasicBlock(instruction.getNextNode());
-}
 
 // What does a vectorised loop's last few rounds. The vector loop itself counts from a constant.
 bool is_remainder(const Loop &loop) {
@@ -58,44 +41,6 @@ bool is_remainder(const Loop &loop) {
 // The vectoriser marks one so unless it may have to do all rounds, for arrays that overlap.
 bool is_short_remainder(const Loop &loop) {
     return is_remainder(loop) && getBooleanLoopAttribute(&loop, "llvm.loop.unroll.runtime.disable");
-}
-
-struct Marks {
-    Blocks silent;   // between ferry_probes_off and _on
-    Blocks required; // after the latter, and after a setjmp, which a loop of jumps passes
-};
-
-Marks split_at_marks(Function &function, const Costs &costs) {
-    SmallVector<Instruction *> marks;
-    SmallVector<Instruction *> cuts;
-    for (BasicBlock &block : function) {
-        double length = 0;
-        for (Instruction &instruction : block) {
-            length += costs.of(instruction).longest;
-            if (calls(instruction, probes_off) || calls(instruction, probes_on) ||
-                returns_twice(instruction)) {
-                marks.push_back(&instruction);
-            } else if (length > longest_path && !is_tail_call(instruction)) {
-                cuts.push_back(&instruction);
-                length = 0;
-            }
-        }
-    }
-    Marks result;
-    for (Instruction *mark : marks)
-        if (BasicBlock *next = split_after(*mark))
-            (calls(*mark, probes_off) ? result.silent : result.required).insert(next);
-    for (Instruction *cut : cuts)
-        split_after(*cut);
-    for (size_t i = 0; i < result.silent.size(); i++) {
-        BasicBlock *block = result.silent[i];
-        if (none_of(*block, [](const Instruction &each) { return calls(each, probes_on); }))
-            result.silent.insert(succ_begin(block), succ_end(block));
-    }
-    for (Instruction *mark : marks)
-        if (isa<CallInst>(mark) && (calls(*mark, probes_off) || calls(*mark, probes_on)))
-            mark->eraseFromParent();
-    return result;
 }
 
 class Placer {
@@ -243,7 +188,7 @@ class Placer {
                                  remainder_rounds * round.longest};
                 return;
             }
-            if (round.expected <= knob("TIGHT", tight_loop) && !is_remainder(loop) &&
+            if (round.expected <= tight_loop && !is_remainder(loop) &&
                 round.longest <= longest_path && !round.calls && can_strip(loop, evolution)) {
                 placement.counted[&loop] = std::max(round.expected, 1.0);
                 return;
@@ -268,10 +213,7 @@ class Placer {
             const auto calls_itself = [this](const Instruction &each) {
                 return calls(each, function.getName());
             };
-            // Through another file, any call may lead back here.
-            const bool may_recur = function.hasLocalLinkage() ? any_of(*block, calls_itself)
-                                                              : loads.lookup(block).calls > 0;
-            if (may_recur && none_of(placement.probes, comes_before))
+            if (any_of(*block, calls_itself) && none_of(placement.probes, comes_before))
                 add_probe(outside_paid_loops(block));
         }
     }
@@ -345,9 +287,9 @@ class Placer {
                 share(block, loop.getHeader()) * static_cast<double>(loads.lookup(block).calls);
             all_calls += loads.lookup(block).calls;
         }
-        return !(is_remainder(loop) && knob("REM", 1)) && loop.getLoopPreheader() &&
+        return !is_remainder(loop) && loop.getLoopPreheader() &&
                loop.hasDedicatedExits() && placement.probes.contains(loop.getHeader()) &&
-               placement.probes.lookup(loop.getHeader()) <= knob("SHORT", short_loop) &&
+               placement.probes.lookup(loop.getHeader()) <= short_loop &&
                calls_each_round <= rare_calls &&
                (all_calls <= most_held_calls || any_of(loop.blocks(), dispatches));
     }
@@ -355,9 +297,8 @@ class Placer {
     void choose_hot() {
         for (const auto &[block, cost] : placement.probes) {
             const Loop *loop = loops.getLoopFor(block);
-            if (loop ? cost <= knob("HOTL", 100) && !is_remainder(*loop) : cost <= knob("HOTF", 40))
-                placement.hot.insert(block);
-            if (dispatches(block))
+            const bool comes_often = loop ? cost <= short_loop && !is_remainder(*loop) : cost <= short_function;
+            if (dispatches(block) || (comes_often && !function.hasOptSize()))
                 placement.hot.insert(block);
         }
     }

@@ -1,7 +1,7 @@
 // Where a function's probes go, and what each of them charges.
 #pragma once
 
-#include "interrupt/costs.h"
+#include "interrupt/marks.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -13,8 +13,6 @@ class Loop;
 }
 
 namespace ferry {
-
-using Blocks = llvm::SetVector<llvm::BasicBlock *>;
 
 // Blocks in which the budget is in a register.
 struct Holding {
@@ -30,15 +28,11 @@ struct Placement {
     Summary summary;
 };
 
-// Splits blocks where a probe may have to go, and takes out the marks of ferry_probes_off and _on.
-// With `charges_itself`, the function cannot rely on its callers' probes.
+// It splits blocks. With `charges_itself`, the function cannot rely on its callers' probes.
 Placement place_probes(llvm::Function &function, bool charges_itself, const Costs &costs,
                        llvm::FunctionAnalysisManager &analyses);
 
 // Nothing may come between it and the return, or it would need a frame.
 bool is_tail_call(const llvm::Instruction &call);
-
-inline constexpr const char *probes_off = "ferry_probes_off";
-inline constexpr const char *probes_on = "ferry_probes_on";
 
 } // namespace ferry

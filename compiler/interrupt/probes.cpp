@@ -35,10 +35,10 @@ bool has_feature(const Function &function, StringRef name, char sign = '+') {
     return is_contained(features, (Twine(sign) + name).str());
 }
 
-std::string clobbers_of(StringRef pattern, int first, int end) {
+std::string clobbers_of(const char *pattern, int first, int end) {
     std::string list;
     for (int number = first; number < end; number++)
-        list += ",~{" + formatv(pattern.data(), number).str() + "}";
+        list += ",~{" + formatv(pattern, number).str() + "}";
     return list;
 }
 

@@ -61,7 +61,7 @@ static int32_t leave(bool was_busy, int32_t budget) {
     return budget;
 }
 
-/* The program gets half an interval at least, however long the handler takes. */
+
 static ALWAYS_INLINE void schedule(struct handler *handler, uint64_t now) {
     uint64_t half = handler->interval / 2;
     handler->earliest = LARGER(handler->due - half, now + half);
@@ -74,8 +74,7 @@ static ALWAYS_INLINE void run(const struct handler *handler) {
 }
 
 /* Returns the time afterwards, as far as it is worth knowing. */
-static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now) {
-    uint64_t debt = SMALLER(MOST_DEBT * handler->interval, now);
+static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now, bool has_slept) { uint64_t debt = has_slept ? 0 : SMALLER(MOST_DEBT * handler->interval, now);
     own.elapsed = now - handler->fired;
     handler->fired = now;
     handler->due = LARGER(handler->due, now - debt) + handler->interval;
@@ -98,7 +97,9 @@ static ALWAYS_INLINE int32_t grant(uint64_t now) {
     uint64_t aim = UINT64_MAX;
     for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
         aim = handler->function ? SMALLER(aim, aim_of(handler)) : aim;
-    return pace_grant(&own.pace, now, aim > now ? aim - now : 0);
+    /* Slow handlers may all be due again already. */
+    uint64_t soonest = now + (own.until_look ? 0 : own.shortest / 2);
+    return pace_grant(&own.pace, now, LARGER(aim, soonest) - now);
 }
 
 /* Enters the blind firings in the lone handler's books. */
@@ -132,7 +133,7 @@ static __attribute__((noinline)) int32_t look_at_clock(int32_t left) {
     /* A handler may change the list, or disable the others. */
     for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
         if (handler->function && now >= handler->earliest && !own.disabled)
-            now = fire(handler, now);
+            now = fire(handler, now, left <= FERRY_BUDGET_UNKNOWN);
     /* Between two blind runs one interval is timed alone, which shows how much they vary. */
     bool goes_blind = is_steady && !was_blind && own.places == 1 && own.handlers[0].fired == now &&
                       own.until_look && !own.wants_time && own.shortest <= LONGEST_BLIND_INTERVAL;
@@ -221,7 +222,8 @@ EXPORTED void ferry_interrupt_disable(void) {
 
 /* Not left to the next probe, which may again be where they are disabled. */
 EXPORTED void ferry_interrupt_enable(void) {
-    if (!own.disabled || --own.disabled || !own.is_late || own.is_busy)
+    own.disabled -= own.disabled > 0;
+ if (own.disabled || !own.is_late || own.is_busy)
         return;
     own.is_late = false;
     ferry_interrupt_expire(ferry_interrupt_budget);

@@ -32,7 +32,7 @@ void indirect(void (*function)(void (*)(void))) {
 
 // CHECK-LABEL: define {{.*}} @recursive(
 // CHECK: call ferry_probe_
-// CHECK: call void @recursive(
+// CHECK: call void @recursive.{{[0-9]+}}(
 void recursive(void) {
     if (sink)
         recursive();
