@@ -132,7 +132,8 @@ class Emitter {
 
 } // namespace
 
-void emit_probes(Function &function, const Placement &placement, const Costs &costs, FunctionAnalysisManager &analyses) {
+void emit_probes(Function &function, const Placement &placement, const Costs &costs,
+                 FunctionAnalysisManager &analyses) {
     Emitter(function, costs).emit(placement, analyses);
 }
 

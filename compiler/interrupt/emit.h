@@ -5,6 +5,7 @@
 
 namespace ferry {
 
-void emit_probes(llvm::Function &function, const Placement &placement, const Costs &costs, llvm::FunctionAnalysisManager &analyses);
+void emit_probes(llvm::Function &function, const Placement &placement, const Costs &costs,
+                 llvm::FunctionAnalysisManager &analyses);
 
 } // namespace ferry

@@ -24,6 +24,16 @@ bool calls(const Instruction &instruction, StringRef name) {
     return call && call->getCalledFunction() && call->getCalledFunction()->getName() == name;
 }
 
+bool is_tail_call(const Instruction &call) {
+    const auto *plain = dyn_cast<CallInst>(&call);
+    const Instruction *next =
+        plain && plain->isTailCall() ? call.getNextNonDebugInstruction() : nullptr;
+    if (const auto *branch = dyn_cast_or_null<BranchInst>(next);
+        branch && branch->isUnconditional())
+        next = branch->getSuccessor(0)->getFirstNonPHIOrDbgOrLifetime();
+    return isa_and_nonnull<ReturnInst>(next);
+}
+
 Marks split_at_marks(Function &function, const Costs &costs) {
     SmallVector<Instruction *> marks;
     SmallVector<Instruction *> cuts;

@@ -22,6 +22,9 @@ struct Marks {
 // Also takes out the calls of ferry_probes_off and _on.
 Marks split_at_marks(llvm::Function &function, const Costs &costs);
 
+// Nothing may come between it and the return, or it would need a frame.
+bool is_tail_call(const llvm::Instruction &call);
+
 bool calls(const llvm::Instruction &instruction, llvm::StringRef name);
 
 } // namespace ferry

@@ -16,8 +16,8 @@ using namespace llvm;
 namespace ferry {
 namespace {
 
-constexpr double tight_loop = 16;    // for a round; in a longer one, a probe in a register is lost
-constexpr double short_loop = 100;   // in a longer one, so is a probe in memory
+constexpr double tight_loop = 16;  // for a round; in a longer one, a probe in a register is lost
+constexpr double short_loop = 100; // in a longer one, so is a probe in memory
 constexpr double short_function = 40;
 constexpr double remainder_rounds = 4;
 constexpr double rare_calls = 0.5;    // for a round
@@ -287,8 +287,8 @@ class Placer {
                 share(block, loop.getHeader()) * static_cast<double>(loads.lookup(block).calls);
             all_calls += loads.lookup(block).calls;
         }
-        return !is_remainder(loop) && loop.getLoopPreheader() &&
-               loop.hasDedicatedExits() && placement.probes.contains(loop.getHeader()) &&
+        return !is_remainder(loop) && loop.getLoopPreheader() && loop.hasDedicatedExits() &&
+               placement.probes.contains(loop.getHeader()) &&
                placement.probes.lookup(loop.getHeader()) <= short_loop &&
                calls_each_round <= rare_calls &&
                (all_calls <= most_held_calls || any_of(loop.blocks(), dispatches));
@@ -297,7 +297,8 @@ class Placer {
     void choose_hot() {
         for (const auto &[block, cost] : placement.probes) {
             const Loop *loop = loops.getLoopFor(block);
-            const bool comes_often = loop ? cost <= short_loop && !is_remainder(*loop) : cost <= short_function;
+            const bool comes_often =
+                loop ? cost <= short_loop && !is_remainder(*loop) : cost <= short_function;
             if (dispatches(block) || (comes_often && !function.hasOptSize()))
                 placement.hot.insert(block);
         }
@@ -340,16 +341,6 @@ class Placer {
 };
 
 } // namespace
-
-bool is_tail_call(const Instruction &call) {
-    const auto *plain = dyn_cast<CallInst>(&call);
-    const Instruction *next =
-        plain && plain->isTailCall() ? call.getNextNonDebugInstruction() : nullptr;
-    if (const auto *branch = dyn_cast_or_null<BranchInst>(next);
-        branch && branch->isUnconditional())
-        next = branch->getSuccessor(0)->getFirstNonPHIOrDbgOrLifetime();
-    return isa_and_nonnull<ReturnInst>(next);
-}
 
 Placement place_probes(Function &function, bool charges_itself, const Costs &costs,
                        FunctionAnalysisManager &analyses) {

@@ -32,7 +32,4 @@ struct Placement {
 Placement place_probes(llvm::Function &function, bool charges_itself, const Costs &costs,
                        llvm::FunctionAnalysisManager &analyses);
 
-// Nothing may come between it and the return, or it would need a frame.
-bool is_tail_call(const llvm::Instruction &call);
-
 } // namespace ferry

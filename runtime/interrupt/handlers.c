@@ -61,7 +61,6 @@ static int32_t leave(bool was_busy, int32_t budget) {
     return budget;
 }
 
-
 static ALWAYS_INLINE void schedule(struct handler *handler, uint64_t now) {
     uint64_t half = handler->interval / 2;
     handler->earliest = LARGER(handler->due - half, now + half);
@@ -74,7 +73,8 @@ static ALWAYS_INLINE void run(const struct handler *handler) {
 }
 
 /* Returns the time afterwards, as far as it is worth knowing. */
-static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now, bool has_slept) { uint64_t debt = has_slept ? 0 : SMALLER(MOST_DEBT * handler->interval, now);
+static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now, bool has_slept) {
+    uint64_t debt = has_slept ? 0 : SMALLER(MOST_DEBT * handler->interval, now);
     own.elapsed = now - handler->fired;
     handler->fired = now;
     handler->due = LARGER(handler->due, now - debt) + handler->interval;
@@ -223,7 +223,7 @@ EXPORTED void ferry_interrupt_disable(void) {
 /* Not left to the next probe, which may again be where they are disabled. */
 EXPORTED void ferry_interrupt_enable(void) {
     own.disabled -= own.disabled > 0;
- if (own.disabled || !own.is_late || own.is_busy)
+    if (own.disabled || !own.is_late || own.is_busy)
         return;
     own.is_late = false;
     ferry_interrupt_expire(ferry_interrupt_budget);

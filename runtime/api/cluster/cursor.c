@@ -55,9 +55,9 @@ long ferry_cursor_seek(struct ferry_cursor *cursor, int fd, long offset, int whe
     long result = lseek(fd, offset, whence);
     if (cursor->valid_offset)
         cursor->valid_offset = LARGER(cursor->valid_offset, result);
-    else if (cursor->seeks < SEEKS_BEFORE_PROBE && ++cursor->seeks == SEEKS_BEFORE_PROBE &&
-             may_lag(fd, is_private))
+    else if (cursor->seeks == SEEKS_BEFORE_PROBE - 1 && may_lag(fd, is_private))
         cursor->valid_offset = SURE_OFFSET;
+    cursor->seeks += cursor->seeks < SEEKS_BEFORE_PROBE;
     return result;
 }
 

@@ -68,3 +68,9 @@ void mutual(void) {
 int jumped_to(jmp_buf place) {
     return setjmp(place);
 }
+
+// The private copy comes last. The call that ends the recursion passes no probe.
+// CHECK-LABEL: define internal {{.*}} @recursive.{{[0-9]+}}(
+// CHECK: br i1
+// CHECK: call ferry_probe_
+// CHECK: call void @recursive.{{[0-9]+}}(
