@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <ranges>
+
 namespace ferry::strace {
 namespace {
 
@@ -75,12 +77,16 @@ void Tasks::execute(Task &task, Text program) {
 }
 
 void Tasks::rename(Task &task, int tid) {
-    auto entry = by_tid.extract(task.tid);
+    const int old_name = task.tid;
+    auto entry = by_tid.extract(old_name);
     entry.key() = task.tid = task.process->pid = tid;
     by_tid.insert(std::move(entry));
-    if (task.position && task.position->graph < most_separate_threads) {
-        Thread &thread = graphs.profile().threads[task.position->graph];
-        thread.pid = thread.tid = tid;
+    // Its threads may have begun, and even ended, before the log gave it a name.
+    for (Thread &thread : graphs.profile().threads | std::views::take(most_separate_threads)) {
+        if (thread.pid == old_name)
+            thread.pid = tid;
+        if (thread.tid == old_name)
+            thread.tid = tid;
     }
 }
 

@@ -5,7 +5,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -38,9 +38,16 @@ bool is_remainder(const Loop &loop) {
            any_of(loop.getHeader()->phis(), resumes);
 }
 
-// The vectoriser marks one so unless it may have to do all rounds, for arrays that overlap.
-bool is_short_remainder(const Loop &loop) {
-    return is_remainder(loop) && getBooleanLoopAttribute(&loop, "llvm.loop.unroll.runtime.disable");
+// The vectoriser marks one so unless it may have to do all rounds, for arrays that overlap. It also
+// does all if their number overflows, which it cannot in 64 bits.
+bool is_short_remainder(const Loop &loop, ScalarEvolution &evolution) {
+    const auto counts_widely = [&evolution](PHINode &phi) {
+        return (phi.getType()->isPointerTy() || phi.getType()->isIntegerTy(64)) &&
+               isa<SCEVAddRecExpr>(evolution.getSCEV(&phi));
+    };
+    return is_remainder(loop) &&
+           getBooleanLoopAttribute(&loop, "llvm.loop.unroll.runtime.disable") &&
+           any_of(loop.getHeader()->phis(), counts_widely);
 }
 
 class Placer {
@@ -183,7 +190,8 @@ class Placer {
                 folded[&loop] = {rounds * round.expected, most_rounds * round.longest};
                 return;
             }
-            if (is_short_remainder(loop) && remainder_rounds * round.longest <= longest_path) {
+            if (is_short_remainder(loop, evolution) &&
+                remainder_rounds * round.longest <= longest_path) {
                 folded[&loop] = {remainder_rounds * round.expected,
                                  remainder_rounds * round.longest};
                 return;

@@ -13,6 +13,9 @@ struct lock {
 extern THREAD_LOCAL int locks_taken;
 
 void lock_wait(struct lock *lock);
+/* Gives up on a holder that seems stuck. */
+bool lock_take_soon(struct lock *lock);
+
 void futex_wake(int *word);
 
 static inline bool lock_try(struct lock *lock) {

@@ -36,6 +36,9 @@ static long route_and_make_room(const struct call *call) {
     bool is_number = (facts_of(call->number).traits & NEW_FD) || call_duplicates(call);
     if (is_number && result >= LOAD(lowest_hidden) - HIDDEN_MARGIN)
         make_room_up_to(result);
+    /* While it ran it had a number, which another thread's loan may have passed over. */
+    if (is_number && result < 0 && !__libc_single_threaded)
+        loans_note_closed(-1);
     /* Rings go last: the kernel takes its time over them. */
     for (int rings = 0; rings <= 1 && result == -EMFILE && LOAD(own_descriptors); rings++) {
         if (give_back(rings ? QUIESCE_DESCRIPTORS : QUIESCE_IDENTITY))

@@ -30,6 +30,7 @@ struct interrupts {
     bool is_busy;
     bool is_late;   /* the budget ran out while they were disabled */
     uint8_t places; /* none beyond these is taken */
+    bool is_slow;   /* the handlers were, when they were last timed */
     uint8_t until_look;
     uint8_t blind_left;
     uint8_t blind_done; /* since the clock was read */
@@ -37,6 +38,7 @@ struct interrupts {
     int32_t blind_grant;
     unsigned disabled;
     int *error;
+    uint64_t latest; /* time that was read */
     uint64_t elapsed;
     uint64_t shortest;
     struct pace pace;
@@ -72,19 +74,25 @@ static ALWAYS_INLINE void run(const struct handler *handler) {
     *own.error = error;
 }
 
-/* Returns the time afterwards, as far as it is worth knowing. */
-static ALWAYS_INLINE uint64_t fire(struct handler *handler, uint64_t now, bool has_slept) {
+static ALWAYS_INLINE void fire(struct handler *handler, uint64_t now, bool has_slept) {
     uint64_t debt = has_slept ? 0 : SMALLER(MOST_DEBT * handler->interval, now);
     own.elapsed = now - handler->fired;
     handler->fired = now;
     handler->due = LARGER(handler->due, now - debt) + handler->interval;
     schedule(handler, now);
     run(handler);
-    if (LIKELY(own.until_look--))
-        return now;
+}
+
+/* The time after the handlers that began at `start`, as far as it is worth knowing. A lone one is
+ * timed now and then, and always while it is slow. */
+static ALWAYS_INLINE uint64_t time_handlers(uint64_t start) {
+    if (LIKELY(own.until_look && own.places == 1)) {
+        own.until_look--;
+        return start;
+    }
     uint64_t end = arch_cycles();
-    own.until_look = end - now > own.shortest / 8 ? 0 : FIRINGS_PER_LOOK - 1;
-    schedule(handler, end);
+    own.is_slow = end - start > own.shortest / 8;
+    own.until_look = own.is_slow ? 0 : FIRINGS_PER_LOOK - 1;
     return end;
 }
 
@@ -98,8 +106,23 @@ static ALWAYS_INLINE int32_t grant(uint64_t now) {
     for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
         aim = handler->function ? SMALLER(aim, aim_of(handler)) : aim;
     /* Slow handlers may all be due again already. */
-    uint64_t soonest = now + (own.until_look ? 0 : own.shortest / 2);
+    uint64_t soonest = now + (own.is_slow ? own.shortest / 2 : 0);
     return pace_grant(&own.pace, now, LARGER(aim, soonest) - now);
+}
+
+/* The counter may start afresh after a suspend or a migration. */
+static ALWAYS_INLINE uint64_t read_clock(void) {
+    uint64_t now = arch_cycles();
+    if (LIKELY(now >= own.latest))
+        return own.latest = now;
+    for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++) {
+        handler->fired = now;
+        handler->due = now + handler->interval;
+        schedule(handler, now);
+    }
+    own.blind_done = 0;
+    own.pace.granted = 0;
+    return own.latest = now;
 }
 
 /* Enters the blind firings in the lone handler's books. */
@@ -121,7 +144,7 @@ static int32_t grant_blind(uint64_t now) {
 }
 
 static __attribute__((noinline)) int32_t look_at_clock(int32_t left) {
-    uint64_t now = arch_cycles();
+    uint64_t now = read_clock();
     bool was_blind = own.blind_done;
     bool is_steady = pace_learn(&own.pace, now, left, (own.blind_done + 1U) * own.shortest);
     account_for_blind(now);
@@ -131,12 +154,17 @@ static __attribute__((noinline)) int32_t look_at_clock(int32_t left) {
         return leave(false, LARGEST_GRANT);
     }
     /* A handler may change the list, or disable the others. */
-    for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++)
-        if (handler->function && now >= handler->earliest && !own.disabled)
-            now = fire(handler, now, left <= FERRY_BUDGET_UNKNOWN);
+    bool has_fired = false;
+    for (struct handler *handler = own.handlers; handler < own.handlers + own.places; handler++) {
+        if (handler->function && now >= handler->earliest && !own.disabled) {
+            fire(handler, now, left <= FERRY_BUDGET_UNKNOWN);
+            has_fired = true;
+        }
+    }
+    now = has_fired ? time_handlers(now) : now;
     /* Between two blind runs one interval is timed alone, which shows how much they vary. */
     bool goes_blind = is_steady && !was_blind && own.places == 1 && own.handlers[0].fired == now &&
-                      own.until_look && !own.wants_time && own.shortest <= LONGEST_BLIND_INTERVAL;
+                      !own.is_slow && !own.wants_time && own.shortest <= LONGEST_BLIND_INTERVAL;
     return leave(false, goes_blind ? grant_blind(now) : grant(now));
 }
 
@@ -163,7 +191,7 @@ static struct handler *find(void (*function)(void *), const void *argument) {
 
 static bool enter_to_change(void) {
     bool was_busy = enter();
-    account_for_blind(arch_cycles());
+    account_for_blind(read_clock());
     own.blind_grant = 0; /* if a blind firing has called this, the next probe finds the budget */
     own.pace.granted = 0;
     return was_busy;

@@ -46,7 +46,7 @@ def test_filter_of_one_thread_holds(crowd):
 
 
 def test_carriers_come_back_without_root(crowd, await_carrying):
-    crowd("setuid_reaches_every_task", "home_for_stop", user="root", visits=[await_carrying])
+    crowd("setuid_reaches_every_task", "carriers_started", user="root", visits=[await_carrying])
 
 
 def test_inherited_filter_leaves_the_direct_engine(ferry, crowd):

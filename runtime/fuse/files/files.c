@@ -211,6 +211,9 @@ void files_after_path_call(void) {
 static bool lock_for_look_up(void) {
     if (!own_carrier && (__libc_single_threaded || !LOAD(files_in_cache)))
         return lock_try(&files_lock);
+    /* The holder may be following a path into a file system that hangs. */
+    if (!own_carrier)
+        return lock_take_soon(&files_lock);
     lock_take(&files_lock);
     return true;
 }
@@ -391,6 +394,7 @@ void files_forked(void) {
 void files_thread_end(void) {
     if (!LOAD(own_descriptors))
         return;
+    loans_recall_own();
     lock_take(&files_lock);
     notifier_thread_end();
     lock_release(&files_lock);

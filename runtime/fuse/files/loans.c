@@ -2,6 +2,7 @@
 
 #include "fuse/files/mappings.h"
 #include "process/descriptors.h"
+#include "process/process.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -74,6 +75,11 @@ static void end_loan(struct loan *loan) {
 }
 
 int loans_lend(struct file *file) {
+    /* Threads that never wait may have them all. */
+    if (UNLIKELY(loan_count == MOST_LOANS) && !own_carrier && !__libc_single_threaded) {
+        loans_recall_locked();
+        return -1;
+    }
     /* Two opens may not share an offset, nor may a mapping keep a later flock alive. */
     if (file->users || file->mapped || loan_count == MOST_LOANS ||
         (file->moved && SYS(lseek, file->fd, 0, SEEK_SET)))

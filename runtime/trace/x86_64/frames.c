@@ -71,7 +71,8 @@ static bool execute(struct machine *machine) {
     case DW_CFA_advance_loc1:
     case DW_CFA_advance_loc2:
     case DW_CFA_advance_loc4:
-        machine->distance -= take_fixed(machine, 1U << (code - DW_CFA_advance_loc1));
+        machine->distance -=
+            take_fixed(machine, code == DW_CFA_advance_loc4 ? 4 : code - DW_CFA_advance_loc1 + 1);
         return true;
     case DW_CFA_offset:
         set_saved(machine, operand, take_number(machine));

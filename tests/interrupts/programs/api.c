@@ -107,6 +107,15 @@ CASE(slow_handlers_are_not_reentered_and_the_program_advances) {
     CHECK(rounds > 200);
 }
 
+CASE(a_slow_handler_beside_a_quick_one) {
+    add(INTERVAL, count, &first);
+    add(INTERVAL, slow, &second);
+    static volatile long rounds;
+    while (second < 500)
+        rounds++;
+    CHECK(rounds > 2000);
+}
+
 static void unregister_at_100(void *counter) {
     count(counter);
     if (*(volatile long *)counter == 100)

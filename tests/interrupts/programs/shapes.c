@@ -159,6 +159,19 @@ static void exit_when_done(void *unused) {
         exit(0);
 }
 
+/* Its number of rounds overflows, which sends a vectorised loop to its remainder. */
+SHAPE(every_32_bit_number) {
+    unsigned number = never;
+    unsigned last = never - 1;
+    unsigned sum = 0;
+    CHECK_EQUAL(ferry_interrupt_register(2000, exit_when_done, NULL), 0);
+    do
+        sum += number * number ^ number >> 3;
+    while (number++ != last);
+    sink = sum;
+    FAIL("it ran to its end");
+}
+
 SHAPE(empty_endless_loop) {
     ferry_interrupt_register(2000, exit_when_done, NULL);
     for (;;)
