@@ -46,7 +46,8 @@ def test_filter_of_one_thread_holds(crowd):
 
 
 def test_carriers_come_back_without_root(crowd, await_carrying):
-    crowd("setuid_reaches_every_task", "carriers_started", user="root", visits=[await_carrying])
+    # The broadcast's signals may send every thread home before the carriers stop.
+    crowd("setuid_reaches_every_task", may_stop=True, user="root", visits=[await_carrying])
 
 
 def test_inherited_filter_leaves_the_direct_engine(ferry, crowd):
