@@ -19,6 +19,7 @@ namespace {
 constexpr double tight_loop = 16;  // for a round; in a longer one, a probe in a register is lost
 constexpr double short_loop = 100; // in a longer one, so is a probe in memory
 constexpr double short_function = 40;
+constexpr double longest_exact_loop = 3000; // all rounds, whose cost is well known
 constexpr double remainder_rounds = 4;
 constexpr double rare_calls = 0.5;    // for a round
 constexpr size_t most_held_calls = 8; // each adds code
@@ -184,9 +185,10 @@ class Placer {
         if (is_plain(loop)) {
             const Load round = round_of(loop);
             const unsigned most_rounds = evolution.getSmallConstantMaxTripCount(&loop);
-            const double rounds =
-                evolution.getSmallConstantTripCount(&loop) ? most_rounds : (most_rounds + 1) / 2.0;
-            if (most_rounds && most_rounds * round.longest <= longest_path) {
+            const bool is_exact = evolution.getSmallConstantTripCount(&loop);
+            const double rounds = is_exact ? most_rounds : (most_rounds + 1) / 2.0;
+            if (most_rounds &&
+                most_rounds * round.longest <= (is_exact ? longest_exact_loop : longest_path)) {
                 folded[&loop] = {rounds * round.expected, most_rounds * round.longest};
                 return;
             }
