@@ -86,15 +86,15 @@ std::string last_with(const Command &command, std::initializer_list<std::string_
 }
 
 // Only LLD can load the plugin for the optimisation that it does itself. Probes cannot do without.
-void add_plugin_to_link(Command &command, const Passes &passes) {
-    const std::string linker = last_with(all_words(command), {"-fuse-ld=", "--ld-path="});
+void add_plugin_to_link(Command &command, const Command &words, const Passes &passes) {
+    const std::string linker = last_with(words, {"-fuse-ld=", "--ld-path="});
     const bool is_lld = linker.find("lld") != std::string::npos;
     if (passes.interrupts && !is_lld && !linker.empty())
         throw Failure("--interrupts with -flto needs LLD, not " + printable(linker), Status::usage);
     if (passes.interrupts && !is_lld)
         add_options(command, {"-fuse-ld=lld"});
     // At level 0, ThinLTO runs no plugin's pass.
-    if (passes.interrupts && last_with(all_words(command), {"-O"}) == "-O0")
+    if (passes.interrupts && last_with(words, {"-O"}) == "-O0")
         add_options(command, {"-Wl,--lto-O1"});
     if (passes.interrupts || is_lld)
         add_options(command, {"-Xlinker", "--load-pass-plugin=" + plugin_path()});
@@ -126,8 +126,8 @@ void add_libraries(Command &command, const Command &words) {
 void exec_compiler(Language language, Command arguments) {
     const Passes passes = take_options(arguments);
     const bool needs_plugin = passes.cluster || passes.interrupts;
-    const bool with_lto =
-        last_with(all_words(arguments), {"-flto", "-fno-lto"}).starts_with("-flto");
+    const Command words = all_words(arguments);
+    const bool with_lto = last_with(words, {"-flto", "-fno-lto"}).starts_with("-flto");
     if (needs_plugin)
         export_passes(passes, with_lto);
     Command command{find_clang(needs_plugin)};
@@ -139,11 +139,10 @@ void exec_compiler(Language language, Command arguments) {
         command.push_back("-fpass-plugin=" + plugin_path());
     command.emplace_back("--end-no-unused-arguments");
     command.insert(command.end(), arguments.begin(), arguments.end());
-    const Command words = all_words(command);
     if (!has_any(words, {"-r"}) && would_link(command)) {
         add_libraries(command, words);
         if (needs_plugin && with_lto)
-            add_plugin_to_link(command, passes);
+            add_plugin_to_link(command, words, passes);
     }
     exec(command.front(), command);
 }

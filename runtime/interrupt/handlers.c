@@ -12,7 +12,7 @@
 #define MOST_DEBT 8         /* intervals that are made up for after a delay */
 #define FIRINGS_PER_LOOK 32 /* at how long handlers take */
 
-/* The clock is half the cost of a firing. So while a lone handler's code runs at a steady speed,
+/* The clock is much of the cost of a firing. So while a lone handler's code runs at a steady speed,
  * some firings in a row are *blind*: they trust the budget. */
 #define BLIND_FIRINGS 6
 #define LONGEST_BLIND_INTERVAL 40000

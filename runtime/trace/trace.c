@@ -8,8 +8,8 @@
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
 
-/* Reading the clock twice is most of what recording costs. So at a busy site, calls that cannot
- * sleep are timed at random. */
+/* Reading the clock twice is a good part of what recording costs. So at a busy site, calls that
+ * cannot sleep are timed at random. */
 #define VISITS_BEFORE_SAMPLING 4096
 #define CALLS_PER_SAMPLE 16
 
@@ -128,6 +128,11 @@ static ALWAYS_INLINE void before(struct tracer *tracer, struct visit *visit,
         visit->copy.kind = observe_kind(visit->fd, NULL);
 }
 
+static ALWAYS_INLINE bool can_sleep(long number, const struct seen_file *subject) {
+    return subject ? !subject->nonblocking && may_sleep(number, subject->kind)
+                   : may_sleep(number, FILE_KIND_none);
+}
+
 static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct visit *visit,
                                          const struct call *call, long result, uint64_t cycles,
                                          bool waited) {
@@ -142,6 +147,8 @@ static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct vis
     if (UNLIKELY(subject && !subject->kind && subject != &visit->copy))
         subject->kind = observe_kind(visit->fd, &seen);
     enum file_kind kind = subject ? subject->kind : FILE_KIND_none;
+    /* Now, since the forecast forgets a descriptor that is closed. */
+    bool has_waited = UNLIKELY(waited) && can_sleep(call->number, subject);
     observe_memory(&seen);
     struct verdict verdict = forecast_call(&process_forecast, &tracer->forecast, subject, &seen);
 
@@ -156,7 +163,7 @@ static ALWAYS_INLINE struct tally *after(struct tracer *tracer, const struct vis
     uint64_t outcome = (sys_failed(result) ? -result : 0) |
                        (subject && visit->fd == tracer->last.fd ? OUTCOME_SAME_DESCRIPTOR : 0) |
                        (verdict.borrows && is_fit ? OUTCOME_BORROWS : 0);
-    if (UNLIKELY(waited) && !(subject && subject->nonblocking) && may_sleep(call->number, kind))
+    if (has_waited)
         outcome |= OUTCOME_WAITED;
     struct tally *tally = tallies_find(&tracer->tallies, tracer->last.node, node.word, outcome);
     tally->cycles += cycles;
@@ -180,10 +187,7 @@ static ALWAYS_INLINE uint64_t cycles_since(struct tracer *tracer, uint64_t start
 /* How many calls this one's time stands for. */
 static ALWAYS_INLINE unsigned timing_weight(struct tracer *tracer, const struct visit *visit,
                                             long number) {
-    const struct seen_file *subject = visit->subject;
-    if (visit->visits < VISITS_BEFORE_SAMPLING ||
-        (!(subject && subject->nonblocking) &&
-         may_sleep(number, subject ? subject->kind : FILE_KIND_none)))
+    if (visit->visits < VISITS_BEFORE_SAMPLING || can_sleep(number, visit->subject))
         return 1;
     tracer->dice = hash_mix(tracer->dice, visit->visits);
     return (tracer->dice >> 32) % CALLS_PER_SAMPLE ? 0 : CALLS_PER_SAMPLE;
