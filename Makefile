@@ -14,7 +14,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLA
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
-.PHONY: bench-profiler soak fuzz lint clean
+.PHONY: bench-polling bench-profiler soak fuzz lint clean
 .NOTPARALLEL:
 
 all:
@@ -28,13 +28,13 @@ demo:
 	$(PYTHON) -m bench --only nginx-small --seconds 10 --no-control --no-files $(ARGS)
 
 test:
-	@scripts/install-packages build demo bench test
+	@scripts/install-packages build demo bench polling test
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile)
 	$(PYTHON) -m pytest -n $(JOBS) $(ARGS)
 
 suites:
-	@scripts/install-packages build demo bench test suites
+	@scripts/install-packages build demo bench polling test suites
 	$(configure)
 	$(compile) --target ferry ferry-preload ferry-api ferry-esca
 	$(PYTHON) -u -m tests.suites $(ARGS)
@@ -69,8 +69,14 @@ bench-interrupts:
 	$(compile) --target ferry ferry-preload ferry-api ferry-plugin ferry-compiled
 	$(PYTHON) -m bench.interrupts $(ARGS)
 
+bench-polling:
+	@scripts/install-packages build demo polling
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload polling-programs
+	$(PYTHON) -m bench.polling $(ARGS)
+
 bench-profiler:
-	@scripts/install-packages build demo bench test
+	@scripts/install-packages build demo bench polling test
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload bench-programs
 	$(PYTHON) -m bench.profiler $(ARGS)
@@ -91,7 +97,7 @@ fuzz:
 	  -artifact_prefix=$(BUILD)/ $(ARGS) $(BUILD)/corpus tests/strace/samples
 
 lint: $(BUILD)/venv/installed
-	@scripts/install-packages build demo bench test lint
+	@scripts/install-packages build demo bench polling test lint
 	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING -DFERRY_TESTS=ON \
 		-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON $(CMAKE_FLAGS)
 	scripts/lint $(BUILD)

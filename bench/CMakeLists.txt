@@ -21,3 +21,5 @@ target_link_libraries(api-probe PRIVATE ferry_warnings ferry-api ${URING_ARCHIVE
 target_link_options(api-probe PRIVATE LINKER:-z,now)
 
 add_custom_target(bench-programs DEPENDS load gate-probe echo-server api-probe)
+
+add_subdirectory(programs/polling)

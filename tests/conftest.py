@@ -38,7 +38,7 @@ def ferry():
     with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
         root = Path(folder)
         root.chmod(0o755)
-        for part in ("bin", "include", "lib", "share", "tests/bin"):
+        for part in ("bin", "include", "lib", "share", "tests/bin", "examples/bin"):
             if (BUILD / part).exists():
                 shutil.copytree(BUILD / part, root / part)
         yield Ferry(root)

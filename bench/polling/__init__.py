@@ -1,0 +1,1 @@
+"""What compiler interrupts save where a thread would otherwise poll."""
