@@ -17,8 +17,10 @@ void dispatcher_start(struct dispatcher *dispatcher, const struct options *optio
 }
 
 static uint64_t end_of_replies(const struct dispatcher *dispatcher) {
+    const struct ring *replies = &dispatcher->worker->channel->replies;
+    ring_prefetch(replies, dispatcher->answered, dispatcher->sent);
     uint64_t end = dispatcher->answered;
-    while (end < dispatcher->sent && ring_has(&dispatcher->worker->channel->replies, end))
+    while (end < dispatcher->sent && ring_has(replies, end))
         end++;
     return end;
 }
@@ -34,17 +36,20 @@ static void collect_replies(struct dispatcher *dispatcher, uint64_t end, long no
 }
 
 static void steer_arrivals(struct dispatcher *dispatcher, long now) {
+    uint64_t first = dispatcher->sent;
     while (dispatcher->arrivals.next_ns <= (double)now) {
         /* With no more out than a ring holds, neither overflows. The rest wait in the card. */
         if (dispatcher->sent - dispatcher->answered == RING_SLOTS) {
             dispatcher->full_polls++;
-            return;
+            break;
         }
         uint64_t number = dispatcher->sent++;
         dispatcher->arrival_ns[number % RING_SLOTS] = (long)dispatcher->arrivals.next_ns;
-        ring_put(&dispatcher->worker->channel->requests, number, number);
         arrivals_advance(&dispatcher->arrivals);
     }
+    /* In one burst, or the polling worker would pull the cache line away between two of them. */
+    for (uint64_t number = first; number < dispatcher->sent; number++)
+        ring_put(&dispatcher->worker->channel->requests, number, number);
 }
 
 static void allot_core(struct dispatcher *dispatcher, long now) {

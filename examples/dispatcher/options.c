@@ -20,7 +20,7 @@ static const char USAGE[] =
     "  --rate N              requests a second (10000)\n"
     "  --seed N              of their schedule (1)\n"
     "  --work ROUNDS         for each request, of a nanosecond or two each (1000)\n"
-    "  --interval CYCLES     between interrupts (7000)\n"
+    "  --interval CYCLES     between interrupts (8000)\n"
     "  --grant-after US      the queueing delay that gets the worker its core (2)\n"
     "  --take-back-after US  the idle time that loses it (50)\n"
     "  --realtime            a grant preempts what else is on that core; needs CAP_SYS_NICE\n";
@@ -73,7 +73,7 @@ struct options parse_options(int argc, char **argv) {
                               .requests_per_second = 10000,
                               .seed = 1,
                               .work_rounds = 1000,
-                              .interval_cycles = 7000,
+                              .interval_cycles = 8000,
                               .grant_after_ns = 2000,
                               .take_back_after_ns = 50000};
     for (int letter, index = 0; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {

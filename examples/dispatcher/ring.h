@@ -29,6 +29,13 @@ static inline bool ring_has(const struct ring *ring, uint64_t number) {
     return atomic_load_explicit(&slot->number_plus_one, memory_order_acquire) == number + 1;
 }
 
+/* Asks for the first few lines of these messages together, so that their cache misses overlap. */
+static inline void ring_prefetch(const struct ring *ring, uint64_t first, uint64_t end) {
+    enum { PER_LINE = CACHE_LINE / sizeof(struct slot), MOST = 8 * PER_LINE };
+    for (uint64_t at = first - first % PER_LINE; at < end && at < first + MOST; at += PER_LINE)
+        __builtin_prefetch(&ring->slots[at % RING_SLOTS]);
+}
+
 /* Only after ring_has. */
 static inline uint64_t ring_value(const struct ring *ring, uint64_t number) {
     return ring->slots[number % RING_SLOTS].value;
