@@ -1,6 +1,6 @@
 # Each page goes under its own name, and each other function of its header gets an alias.
 set(folder ${PROJECT_BINARY_DIR}/share/man/man3)
-foreach(topic async batch interrupt multicall)
+foreach(topic async batch delegate interrupt multicall)
   set(page ferry_${topic}.3)
   set(header ${PROJECT_SOURCE_DIR}/include/ferry/${topic}.h)
   configure_file(${page} ${folder}/${page} COPYONLY)

@@ -40,12 +40,13 @@ target_link_options(ferry-preload PRIVATE
 
 # The C API. Its headers lie beside it, where `ferry cc` finds them.
 file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  api/*.c api/multicall/*.c api/async/*.c interrupt/*.c)
+  api/*.c api/multicall/*.c api/async/*.c interrupt/*.c interrupt/delegate/*.c)
 add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c calls/calls.c
-  control/cores.c table/page.c table/polled.c)
+  control/cores.c control/host.c table/page.c table/polled.c)
+target_link_libraries(ferry-api PRIVATE ${URING_ARCHIVE})
 target_include_directories(ferry-api PRIVATE . base/x86_64 PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_options(ferry-api PRIVATE
-  LINKER:-z,now,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/libferry.map)
+  LINKER:-Bsymbolic-functions,-z,now,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/libferry.map)
 set_target_properties(ferry-api PROPERTIES OUTPUT_NAME ferry)
 
 add_library(ferry-esca SHARED api/esca/esca.c)
@@ -78,7 +79,7 @@ add_dependencies(ferry-compiled ferry-interrupt)
 set_target_properties(ferry-compiled ferry-interrupt PROPERTIES POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-foreach(header ci_lib ferry/async ferry/batch ferry/interrupt ferry/multicall)
+foreach(header ci_lib ferry/async ferry/batch ferry/delegate ferry/interrupt ferry/multicall)
   configure_file(${PROJECT_SOURCE_DIR}/include/${header}.h ${PROJECT_BINARY_DIR}/include/${header}.h
     COPYONLY)
 endforeach()

@@ -23,6 +23,9 @@
 #define MILLISECOND 1000000L
 #define SECOND 1000000000L
 
+/* Spins are timed by the time-stamp counter, which is near enough to this. */
+#define CYCLES_PER_US 3000UL
+
 /* Never NULL: until a thread has a slot of its own, it counts into one that nobody reads. */
 extern THREAD_LOCAL struct counter_slot *thread_counters;
 extern struct counter_slot unread_counters;

@@ -28,11 +28,15 @@ long host_crossing_ns(void) {
 
 bool host_has_seccomp_filter(void) {
     /* Prefer the calls that the loader has just made: a filter may kill on prctl. */
-    static char status[4096];
+    char *status = pages_map(PAGE_BYTES);
+    if (!status)
+        return true;
     const char *mode = NULL;
-    if (read_small_file("/proc/thread-self/status", status, sizeof status) > 0)
+    if (read_small_file("/proc/thread-self/status", status, PAGE_BYTES) > 0)
         mode = text_find(status, "\nSeccomp:\t");
-    return mode ? *mode != '0' : SYS(prctl, PR_GET_SECCOMP) != 0;
+    bool has_filter = mode ? *mode != '0' : SYS(prctl, PR_GET_SECCOMP) != 0;
+    pages_unmap(status, PAGE_BYTES);
+    return has_filter;
 }
 
 bool host_allows_rewriting(void) {

@@ -13,9 +13,6 @@
 #define MOST_SEATS 64
 #define SUPERVISOR MOST_SEATS /* in place of a seat */
 
-/* Spins are timed by the time-stamp counter, which is near enough to this. */
-#define CYCLES_PER_US 3000UL
-
 struct polled_host {
     bool (*start_thread)(unsigned seat, void (*function)(void *), void *argument);
 

@@ -103,3 +103,7 @@ def test_interrupt_example(example):
     with Path("questions").open() as questions:
         output = output_of(*example("interrupt", "--interrupts"), "200000", stdin=questions)
     assert re.fullmatch(r"(\d+ so far\n){2}17984 primes\n", output)
+
+
+def test_delegate_example(example):
+    assert output_of(*example("delegate", "--interrupts")) == "837799 takes 524 steps\n"

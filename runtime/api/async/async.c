@@ -1,4 +1,4 @@
-#include "api/async/poster.h"
+#include "api/async/driven.h"
 #include "api/export.h"
 #include "calls/calls.h"
 
@@ -12,19 +12,24 @@
 static bool is_own(const struct poster *poster, const struct ferry_entry *entry) {
     uintptr_t offset = (uintptr_t)entry - (uintptr_t)poster;
     return poster && offset < sizeof poster->page.entries && offset % sizeof *entry == 0 &&
-           poster->taken[offset / sizeof *entry];
+           poster->taken[offset / sizeof *entry] &&
+           !(UNLIKELY(poster->driven) &&
+             driven_has_callback(poster->driven, offset / sizeof *entry));
+}
+
+static int make_poster(void) {
+    int saved_errno = errno;
+    int error = poster_make_own();
+    errno = saved_errno;
+    return error;
 }
 
 EXPORTED int ferry_async_take(struct ferry_entry **entry) {
     if (UNLIKELY(!entry))
         return -EFAULT;
-    if (UNLIKELY(!own_poster)) {
-        int saved_errno = errno;
-        int error = poster_make_own();
-        errno = saved_errno;
-        if (error)
-            return error;
-    }
+    int error = LIKELY(own_poster) ? 0 : make_poster();
+    if (error)
+        return error;
     struct poster *poster = own_poster;
     if (UNLIKELY(poster->taken_count == FERRY_PAGE_ENTRIES))
         return -EAGAIN;
@@ -74,23 +79,37 @@ static bool needs_caller(const struct ferry_entry *entry) {
            arguments_name_caller(entry, facts.traits);
 }
 
-EXPORTED int ferry_async_submit(struct ferry_entry *entry) {
+static ALWAYS_INLINE int submit(struct ferry_entry *entry, struct callback callback) {
     struct poster *poster = own_poster;
     if (UNLIKELY(!is_own(poster, entry) || entry->status == ENTRY_POSTED))
         return -EINVAL;
+    if (UNLIKELY(callback.function && !poster->driven))
+        return -ENOTSUP;
     /* Numbers beyond the list may be another ABI's names for the same calls. */
     bool is_unknown = (unsigned)entry->number >= CALL_LIMIT;
-    if (UNLIKELY(is_unknown || needs_caller(entry))) {
-        entry->result = is_unknown ? -ENOSYS : -EPERM;
+    if (UNLIKELY(!is_unknown && needs_caller(entry))) {
+        entry->result = -EPERM;
         entry->status = ENTRY_DONE;
-        return is_unknown ? 0 : -EPERM;
+        return -EPERM;
     }
-    poster_check_in(poster);
-    page_post(&poster->page, entry, poster->has_paused);
-    poster->has_paused = false;
-    if (UNLIKELY(!polled_is_awake() || LOAD(poster->page.refused)))
-        poster_seek_service(poster);
+    if (UNLIKELY(poster->driven)) {
+        driven_post(poster->driven, entry, callback);
+    } else if (UNLIKELY(is_unknown)) {
+        entry->result = -ENOSYS;
+        entry->status = ENTRY_DONE;
+    } else {
+        poster_post(poster, entry);
+    }
     return 0;
+}
+
+EXPORTED int ferry_async_submit(struct ferry_entry *entry) {
+    return submit(entry, (struct callback){0});
+}
+
+EXPORTED int ferry_async_submit_then(struct ferry_entry *entry,
+                                     void (*callback)(long result, void *arg), void *arg) {
+    return callback ? submit(entry, (struct callback){callback, arg}) : -EINVAL;
 }
 
 EXPORTED int ferry_async_test(const struct ferry_entry *entry) {
@@ -100,7 +119,9 @@ EXPORTED int ferry_async_test(const struct ferry_entry *entry) {
     if (entry_is_done(entry))
         return 1;
     poster_check_in(poster);
-    if (UNLIKELY(LOAD(poster->page.refused)))
+    if (UNLIKELY(poster->driven))
+        driven_make_calls(poster->driven);
+    else if (UNLIKELY(LOAD(poster->page.refused)))
         poster_seek_service(poster);
     return entry_is_done(entry);
 }
@@ -134,12 +155,20 @@ EXPORTED long ferry_async_collect(struct ferry_entry *entry) {
         return -EINVAL;
     if (LOAD(entry->status) == ENTRY_POSTED)
         poster_wait(poster, entry, -1);
-    poster->taken[entry - poster->page.entries] = false;
-    poster->taken_count--;
-    fetch_ahead(poster, entry - poster->page.entries);
+    poster_free_entry(poster, poster_index(poster, entry));
+    fetch_ahead(poster, poster_index(poster, entry));
     return entry->status == ENTRY_DONE ? entry->result : -ECANCELED;
 }
 
 EXPORTED int ferry_async_set_cores(const char *list) {
     return list ? posters_set_cores(list) : -EFAULT;
+}
+
+EXPORTED int ferry_async_use_interrupts(uint64_t cycles) {
+    int error = own_poster ? 0 : make_poster();
+    return error ? error : driven_start(own_poster, cycles);
+}
+
+EXPORTED int ferry_async_use_threads(void) {
+    return own_poster && own_poster->driven ? driven_stop(own_poster->driven) : 0;
 }

@@ -90,7 +90,7 @@ static bool is_finished(const struct ferry_entry *entry) {
     return LOAD(entry->status) != ENTRY_POSTED;
 }
 
-static long now_ns(void) {
+long poster_now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
@@ -110,7 +110,7 @@ static bool sleep_for(struct poster *poster, const struct ferry_entry *entry, lo
         __atomic_store_n(&page->awaited, 1, __ATOMIC_SEQ_CST);
         if (page_has_work(page) && (LOAD(page->refused) || !polled_is_awake()))
             poster_seek_service(poster);
-        long left = deadline - now_ns();
+        long left = deadline - poster_now_ns();
         if (is_finished(entry) || left <= 0)
             break;
         const struct timespec time = timespec_of(SMALLER(left, SECOND));
@@ -122,7 +122,9 @@ static bool sleep_for(struct poster *poster, const struct ferry_entry *entry, lo
 
 static int wait_for(struct poster *poster, const struct ferry_entry *entry, int milliseconds) {
     const struct page *page = &poster->page;
-    long deadline = milliseconds < 0 ? INT64_MAX : now_ns() + milliseconds * MILLISECOND;
+    long deadline = milliseconds < 0 ? INT64_MAX : poster_now_ns() + milliseconds * MILLISECOND;
+    if (UNLIKELY(poster->driver))
+        return poster->driver->wait(poster, entry, deadline);
     bool all = !entry;
     for (entry = all ? first_unfinished(page, page->entries) : entry; entry;
          entry = all ? first_unfinished(page, entry) : NULL)
@@ -146,10 +148,16 @@ static unsigned count_unfinished(const struct page *page) {
     return count;
 }
 
+bool poster_has_calls_out(const struct poster *poster) {
+    return first_unfinished(&poster->page, poster->page.entries);
+}
+
 /* Waits for as long as calls keep finishing, and then tells of what is lost. Another thread's page
  * can only be watched. */
 static bool settle(struct poster *poster, const char *when) {
     const struct page *page = &poster->page;
+    if (poster == own_poster && poster->driver)
+        poster->driver->silence(poster);
     unsigned left = count_unfinished(page);
     for (int quiet_ms = 0; left && quiet_ms < END_PATIENCE_MS;) {
         if (poster == own_poster)
@@ -184,6 +192,8 @@ static void end_thread(void *argument) {
     tell_of_failures(poster, "a thread ended");
     STORE(poster->page.refused, !settled);
     privilege_close(poster);
+    if (poster->driver)
+        poster->driver->close(poster);
     own_poster = NULL;
     STORE(poster->use, settled ? POSTER_FREE : POSTER_ABANDONED);
 }
@@ -206,6 +216,8 @@ static void forked(void) {
             if (page->entries[i].status == ENTRY_POSTED)
                 page_finish(page, &page->entries[i], -ECANCELED, false);
         privilege_close(poster);
+        if (poster->driver)
+            poster->driver->forked(poster);
         poster->looked_at = 0;
         if (poster == own_poster)
             page->refused = poster->runs_own_calls;

@@ -3,6 +3,16 @@
 
 #include "table/polled.h"
 
+struct poster;
+
+/* What takes the place of the system call threads, for a thread that uses its interrupts. */
+struct poster_driver {
+    int (*wait)(struct poster *poster, const struct ferry_entry *entry, long deadline);
+    void (*silence)(struct poster *poster); /* it is ending, so no more callbacks */
+    void (*close)(struct poster *poster);
+    void (*forked)(struct poster *poster);
+};
+
 struct poster {
     struct page page; /* first */
 
@@ -18,6 +28,8 @@ struct poster {
     uint64_t looked_at;
     uint64_t seen_at;
     bool has_paused; /* since its last post */
+    const struct poster_driver *driver;
+    struct driven *driven;
 
     /* These let a system call thread compare privileges. */
     OWN_LINE int status; /* its /proc/thread-self/status, or -1 */
@@ -44,6 +56,29 @@ int poster_make_own(void);
 
 /* After a post that no system call thread is awake for, or may serve. */
 void poster_seek_service(struct poster *poster);
+
+/* Hands an entry to the system call threads. */
+static inline void poster_post(struct poster *poster, struct ferry_entry *entry) {
+    poster_check_in(poster);
+    page_post(&poster->page, entry, poster->has_paused);
+    poster->has_paused = false;
+    if (UNLIKELY(!polled_is_awake() || LOAD(poster->page.refused)))
+        poster_seek_service(poster);
+}
+
+static inline uint8_t poster_index(const struct poster *poster, const struct ferry_entry *entry) {
+    return (uint8_t)(entry - poster->page.entries);
+}
+
+static inline void poster_free_entry(struct poster *poster, uint8_t index) {
+    poster->taken[index] = false;
+    poster->taken_count--;
+}
+
+bool poster_has_calls_out(const struct poster *poster);
+
+/* Of the monotonic clock, with no system call. */
+long poster_now_ns(void);
 
 /* For one entry, or all if that is NULL. Returns 0 or -ETIMEDOUT. */
 int poster_wait(struct poster *poster, const struct ferry_entry *entry, int milliseconds);
