@@ -288,6 +288,39 @@ CASE(a_child_has_no_thread_and_none_of_the_others_requests) {
     expect_success_of_child();
 }
 
+static pthread_t host;
+static volatile pid_t child = -1;
+
+static long fork_on_host(void *data, const void *arguments) {
+    (void)arguments;
+    if (pthread_equal(pthread_self(), host) && ++*(long *)data == 1)
+        child = MUST(fork());
+    return total;
+}
+
+static void *call_until_forked(void *unused) {
+    COMPUTE_UNTIL(call(fork_on_host, 0));
+    return unused;
+}
+
+CASE(a_child_does_not_repeat_the_request_that_forked_it) {
+    prepare_to_meet();
+    create();
+    host = pthread_self();
+    CHECK_EQUAL(ferry_delegate_host(delegate, 0), 0);
+    pin_to_nth_core(1);
+    pthread_t caller = start_thread(call_until_forked, NULL);
+    pin_to_nth_core(0);
+    COMPUTE_UNTIL(child >= 0);
+    if (child == 0) {
+        long end = now_ms() + 5;
+        COMPUTE_UNTIL(now_ms() > end);
+        _exit(call(add, 0) != 1);
+    }
+    expect_success_of_child();
+    join_thread(caller);
+}
+
 static long compare_bytes(void *expected, const void *arguments) {
     return memcmp(expected, arguments, FERRY_DELEGATE_ARGUMENT_BYTES);
 }

@@ -29,7 +29,8 @@ static void serve_group(struct lines *lines, unsigned first, unsigned places, vo
     for (; served; served &= served - 1) {
         unsigned place = __builtin_ctz(served);
         replies->results[place] = results[place];
-        STORE(replies->turns[place], replies->turns[place] + 1);
+        /* Not simply the next turn: a function may have forked, which drops requests. */
+        STORE(replies->turns[place], LOAD(lines->requests[first + place].turn));
     }
 }
 
