@@ -7,10 +7,13 @@
 
 #include <fcntl.h>
 #include <ferry/async.h>
+#include <netinet/in.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -98,6 +101,7 @@ CASE(it_has_a_ring_unless_there_is_a_filter) {
     FILE *maps = fopen("/proc/self/maps", "r");
     for (char line[512]; maps && fgets(line, sizeof line, maps);)
         has_ring |= strstr(line, "[io_uring]") != NULL;
+    CHECK(maps && !fclose(maps));
     CHECK_EQUAL(has_ring, count_tasks_with("Seccomp:\t0") > 0);
 }
 
@@ -125,6 +129,104 @@ CASE(a_blocking_send_sends_all_and_is_not_overtaken) {
     check_large_send(FILL(SYS_writev, pair[0], (long)pieces, COUNT_OF(pieces)));
     check_large_send(FILL(SYS_sendmsg, pair[0], (long)&message));
     expect_one_thread();
+}
+
+static long times_slept(void) {
+    struct rusage usage;
+    MUST(getrusage(RUSAGE_THREAD, &usage));
+    return usage.ru_nvcsw;
+}
+
+static void start_stuck_send(volatile long *result) {
+    START(result, SYS_write, pair[0], (long)sent, sizeof sent);
+    let_calls_start();
+    CHECK_EQUAL(*result, PENDING);
+}
+
+static void receive_all(const volatile long *result) {
+    for (size_t done = 0; done < sizeof sent;)
+        done += MUST(RUN(SYS_read, pair[1], (long)received, sizeof sent - done));
+    CHECK_EQUAL(await(result), sizeof sent);
+}
+
+/* io_uring reports a half-closed socket at once, whatever it was asked. */
+CASE(a_wait_for_room_sleeps_when_the_peer_has_stopped_sending) {
+    volatile long result;
+    set_up();
+    MUST(shutdown(pair[1], SHUT_WR));
+    start_stuck_send(&result);
+    long before = times_slept();
+    REPEAT_UNTIL(times_slept() > before + 3, ferry_async_wait_all(2));
+    receive_all(&result);
+}
+
+static void limit_sends(long seconds, long microseconds) {
+    struct timeval limit = {seconds, microseconds};
+    MUST(setsockopt(pair[0], SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit));
+}
+
+CASE(a_send_with_a_time_limit_goes_on_until_then) {
+    volatile long result;
+    set_up();
+    limit_sends(1000, 0);
+    start_stuck_send(&result);
+    receive_all(&result);
+    limit_sends(0, 1000);
+    CHECK_BETWEEN(RUN(SYS_write, pair[0], (long)sent, sizeof sent), 1, sizeof sent - 1);
+}
+
+static void connect_narrow_tcp_pair(void) {
+    struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    int listener = MUST(socket(AF_INET, SOCK_STREAM, 0));
+    set_option(listener, SOL_SOCKET, SO_RCVBUF, NARROW_BUFFER);
+    MUST(bind(listener, (struct sockaddr *)&address, size));
+    MUST(listen(listener, 1));
+    MUST(getsockname(listener, (struct sockaddr *)&address, &size));
+    pair[0] = MUST(socket(AF_INET, SOCK_STREAM, 0));
+    set_option(pair[0], SOL_SOCKET, SO_SNDBUF, NARROW_BUFFER);
+    MUST(connect(pair[0], (struct sockaddr *)&address, size));
+    pair[1] = MUST(accept(listener, NULL, NULL));
+}
+
+CASE(a_reset_that_cuts_a_send_short_is_left_for_the_next_call) {
+    volatile long result;
+    set_up();
+    connect_narrow_tcp_pair();
+    start_stuck_send(&result);
+    ferry_interrupt_disable();
+    close_with_reset(pair[1]);
+    MUST(poll(&(struct pollfd){pair[0], POLLIN, 0}, 1, -1));
+    ferry_interrupt_enable();
+    CHECK_BETWEEN(await(&result), 1, sizeof sent - 1);
+    CHECK_EQUAL(RUN(SYS_read, pair[0], (long)&byte, 1), -ECONNRESET);
+}
+
+CASE(an_empty_vector_sends_no_message) {
+    struct iovec pieces[] = {{sent, 0}, {sent, 1}};
+    set_up();
+    MUST(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair));
+    CHECK_EQUAL(RUN(SYS_writev, pair[0], (long)pieces, 1), 0);
+    CHECK_EQUAL(RUN(SYS_writev, pair[0], (long)pieces, 2), 1);
+    CHECK_EQUAL(RUN(SYS_read, pair[1], (long)&byte, 1), 1);
+}
+
+CASE(a_file_that_is_partly_cached_is_read_whole) {
+    enum { SIZE = 200 << 10 };
+    set_up();
+    arc4random_buf(sent, SIZE);
+    int file = MUST(open(".", O_TMPFILE | O_RDWR, 0600));
+    for (int done = 0; done < SIZE; done += 4096)
+        CHECK_EQUAL(write(file, sent + done, 4096), 4096);
+    MUST(fsync(file));
+    MUST(lseek(file, 1, SEEK_SET));
+    for (int i = 0; i < 2; i++) {
+        memset(received, 0, SIZE);
+        CHECK_EQUAL(posix_fadvise(file, 8192, 0, POSIX_FADV_DONTNEED), 0);
+        CHECK_EQUAL(RUN(i ? SYS_pread64 : SYS_read, file, (long)received, SIZE, 1), SIZE - 1);
+        CHECK(!memcmp(received, sent + 1, SIZE - 1));
+        CHECK_EQUAL(lseek(file, 0, SEEK_CUR), SIZE);
+    }
 }
 
 CASE(calls_that_would_not_wait_do_not) {
@@ -225,6 +327,22 @@ CASE(waits_make_calls_and_run_callbacks_without_interrupts) {
         CHECK_EQUAL(ferry_async_collect(entry), -EBADF);
     }
     CHECK_EQUAL(ferry_async_use_threads(), 0);
+}
+
+static void compute_undisturbed(long result, void *firings) {
+    long before = *(volatile long *)firings;
+    long end = now_ms() + 5;
+    COMPUTE_UNTIL(now_ms() > end);
+    CHECK(result > 0 && *(volatile long *)firings == before);
+}
+
+CASE(no_handler_starts_during_a_callback_in_a_wait) {
+    static volatile long firings;
+    CHECK_EQUAL(ferry_async_use_interrupts(UINT64_MAX), 0);
+    CHECK_EQUAL(ferry_interrupt_register(2000, count, (void *)&firings), 0);
+    CHECK_EQUAL(ferry_async_submit_then(FILL(SYS_getpid), compute_undisturbed, (void *)&firings),
+                0);
+    CHECK_EQUAL(ferry_async_wait_all(-1), 0);
 }
 
 static volatile long depth, links;

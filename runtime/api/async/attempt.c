@@ -1,9 +1,10 @@
 #include "api/async/attempt.h"
 
+#include "api/async/poster.h"
 #include "calls/calls.h"
-#include "table/page.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -12,6 +13,7 @@
 #define AT_ONCE (MSG_DONTWAIT | MSG_NOSIGNAL)
 #define LARGEST_TRANSFER 0x7ffff000L /* the kernel's */
 #define LARGEST_COPY (256 << 10)     /* from a file: more would hold the thread up */
+#define DEADLINE 5                   /* the argument that holds it, once a part has been sent */
 
 static enum outcome done(struct ferry_entry *entry, long result) {
     entry->result = result;
@@ -27,18 +29,19 @@ static bool may_wait(const struct ferry_entry *entry) {
     return !(flags_of(entry) & MSG_DONTWAIT) && !(SYS(fcntl, entry->args[0], F_GETFL) & O_NONBLOCK);
 }
 
-static bool has_time_limit(const struct ferry_entry *entry, int option) {
+/* In nanoseconds, or 0 for none. */
+static long time_limit(const struct ferry_entry *entry, int option) {
     struct timeval limit = {0};
     socklen_t size = sizeof limit;
     SYS(getsockopt, entry->args[0], SOL_SOCKET, option, &limit, &size);
-    return limit.tv_sec || limit.tv_usec;
+    return SMALLER(limit.tv_sec, INT_MAX) * SECOND + limit.tv_usec * (MILLISECOND / 1000);
 }
 
 /* A descriptor that says it is ready and is not could keep saying so. */
 static enum outcome when_blocked(struct ferry_entry *entry, bool was_ready, enum outcome need) {
     if (!may_wait(entry))
         return done(entry, -EAGAIN);
-    if (was_ready || has_time_limit(entry, need == ATTEMPT_NEEDS_INPUT ? SO_RCVTIMEO : SO_SNDTIMEO))
+    if (was_ready || time_limit(entry, need == ATTEMPT_NEEDS_INPUT ? SO_RCVTIMEO : SO_SNDTIMEO))
         return ATTEMPT_NEEDS_THREAD;
     return need;
 }
@@ -48,12 +51,19 @@ static struct msghdr message_of_vector(const struct ferry_entry *entry) {
     return (struct msghdr){.msg_iov = (struct iovec *)entry->args[1], .msg_iovlen = entry->args[2]};
 }
 
-/* A part of a file may be cached and the rest on its way. A blocking read would not stop there. */
-static long read_rest(const struct ferry_entry *entry, long offset, long count) {
+/* Only a part may be cached, and a blocking read would not stop there. So the position stays until
+ * all is known to be at hand. */
+static enum outcome read_file(struct ferry_entry *entry, const struct stat *status) {
     const long *arg = entry->args;
-    struct iovec rest = {(char *)arg[1] + count, arg[2] - count};
-    long more = SYS(preadv2, arg[0], &rest, 1, offset < 0 ? -1 : offset + count);
-    return count + LARGER(more, 0);
+    if ((size_t)arg[2] > LARGEST_COPY || SYS(fcntl, arg[0], F_GETFL) & O_DIRECT)
+        return ATTEMPT_NEEDS_THREAD;
+    long offset = entry->number == SYS_read ? SYS(lseek, arg[0], 0, SEEK_CUR) : arg[3];
+    struct iovec whole = {(void *)arg[1], arg[2]};
+    long count = offset < 0 ? offset : SYS(preadv2, arg[0], &whole, 1, offset, 0, RWF_NOWAIT);
+    if (count < 0 ||
+        (count < arg[2] && (S_ISBLK(status->st_mode) || offset + count < status->st_size)))
+        return ATTEMPT_NEEDS_THREAD;
+    return done(entry, entry->number == SYS_read ? entry_call(entry) : count);
 }
 
 static enum outcome read_other(struct ferry_entry *entry, bool was_ready) {
@@ -62,17 +72,13 @@ static enum outcome read_other(struct ferry_entry *entry, bool was_ready) {
     struct stat status = {0};
     if (SYS(fstat, arg[0], &status) || (entry->number == SYS_pread64 && offset < 0))
         return ATTEMPT_NEEDS_THREAD;
-    bool is_file = S_ISREG(status.st_mode) || S_ISBLK(status.st_mode);
-    if (is_file && ((size_t)arg[2] > LARGEST_COPY || SYS(fcntl, arg[0], F_GETFL) & O_DIRECT))
-        return ATTEMPT_NEEDS_THREAD;
+    if (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode))
+        return read_file(entry, &status);
     struct iovec whole = {(void *)arg[1], arg[2]};
     long count = SYS(preadv2, arg[0], &whole, 1, offset, 0, RWF_NOWAIT);
-    if (count == -EAGAIN && !is_file)
+    if (count == -EAGAIN)
         return when_blocked(entry, was_ready, ATTEMPT_NEEDS_INPUT);
-    if (count == -EAGAIN || count == -EOPNOTSUPP)
-        return ATTEMPT_NEEDS_THREAD;
-    return done(entry,
-                is_file && count > 0 && count < arg[2] ? read_rest(entry, offset, count) : count);
+    return count == -EOPNOTSUPP ? ATTEMPT_NEEDS_THREAD : done(entry, count);
 }
 
 static long receive_now(const struct ferry_entry *entry) {
@@ -131,13 +137,35 @@ static struct iovec rest_of(const struct ferry_entry *entry) {
     return (struct iovec){0};
 }
 
-/* As in the kernel, an error after the first bytes only ends the call. */
-static enum outcome send_rest(struct ferry_entry *entry) {
-    for (struct iovec rest = rest_of(entry); rest.iov_len; rest = rest_of(entry)) {
+/* No thread can take over half a call. So it pauses where a watch would not end in time, or would
+ * end at once: io_uring reports a half-closed socket whatever it was asked. */
+static enum outcome when_rest_is_blocked(struct ferry_entry *entry, bool was_in_vain) {
+    if (!may_wait(entry))
+        return ATTEMPT_DONE;
+    long limit = time_limit(entry, SO_SNDTIMEO);
+    if (!limit)
+        return was_in_vain ? ATTEMPT_NEEDS_PAUSE : ATTEMPT_NEEDS_ROOM;
+    long now = poster_now_ns();
+    if (!entry->args[DEADLINE])
+        entry->args[DEADLINE] = now + limit;
+    return now < entry->args[DEADLINE] ? ATTEMPT_NEEDS_PAUSE : ATTEMPT_DONE;
+}
+
+static bool has_hung_up(long fd) {
+    struct pollfd watched = {(int)fd, 0, 0};
+    return SYS(ppoll, &watched, 1, &(struct timespec){0}) > 0 && (watched.revents & POLLHUP);
+}
+
+/* As in the kernel, an error after the first bytes only ends the call, and is left for the next.
+ * Another send would use it up. */
+static enum outcome send_rest(struct ferry_entry *entry, bool was_ready) {
+    long before = entry->result;
+    for (struct iovec rest = rest_of(entry); rest.iov_len && !has_hung_up(entry->args[0]);
+         rest = rest_of(entry)) {
         long count =
             SYS(sendto, entry->args[0], rest.iov_base, rest.iov_len, flags_of(entry) | AT_ONCE);
-        if (count == -EAGAIN && may_wait(entry) && !has_time_limit(entry, SO_SNDTIMEO))
-            return ATTEMPT_NEEDS_ROOM;
+        if (count == -EAGAIN)
+            return when_rest_is_blocked(entry, was_ready && entry->result == before);
         if (count <= 0)
             break;
         entry->result += count;
@@ -145,9 +173,16 @@ static enum outcome send_rest(struct ferry_entry *entry) {
     return ATTEMPT_DONE;
 }
 
+static bool is_stream(long fd) {
+    int type = 0;
+    socklen_t size = sizeof type;
+    SYS(getsockopt, fd, SOL_SOCKET, SO_TYPE, &type, &size);
+    return type == SOCK_STREAM;
+}
+
 static enum outcome send_output(struct ferry_entry *entry, bool was_ready) {
     if (entry->result)
-        return send_rest(entry);
+        return send_rest(entry, was_ready);
     if (flags_of(entry) & ~PLAIN_OUTPUT_FLAGS)
         return ATTEMPT_NEEDS_THREAD;
     long count = send_now(entry);
@@ -157,7 +192,8 @@ static enum outcome send_output(struct ferry_entry *entry, bool was_ready) {
     if (count == -EAGAIN)
         return when_blocked(entry, was_ready, ATTEMPT_NEEDS_ROOM);
     entry->result = count;
-    return count > 0 ? send_rest(entry) : ATTEMPT_DONE;
+    entry->args[DEADLINE] = 0;
+    return count > 0 ? send_rest(entry, false) : ATTEMPT_DONE;
 }
 
 static bool closes_at_once(long fd) {
@@ -192,8 +228,8 @@ enum outcome attempt_call(struct ferry_entry *entry, bool was_ready) {
     case SYS_pread64:
         return read_other(entry, was_ready);
     case SYS_writev:
-        /* sendmsg has another error for too many pieces. */
-        if ((size_t)entry->args[2] - 1 >= IOV_MAX)
+        /* sendmsg has another error for too many pieces, and makes a message of empty ones. */
+        if ((size_t)entry->args[2] - 1 >= IOV_MAX || !is_stream(entry->args[0]))
             return ATTEMPT_NEEDS_THREAD;
         return send_output(entry, was_ready);
     case SYS_write:

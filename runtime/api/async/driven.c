@@ -67,6 +67,8 @@ static void attempt(struct driven *driven, uint8_t index, bool was_left) {
     if (outcome == ATTEMPT_NEEDS_THREAD) {
         driven->lent[driven->lent_count++] = index;
         poster_post(driven->poster, entry);
+    } else if (outcome == ATTEMPT_NEEDS_PAUSE) {
+        readiness_watch(&driven->readiness, index, ONLY_A_PAUSE, 0);
     } else {
         readiness_watch(&driven->readiness, index, (int)twin->args[0],
                         outcome == ATTEMPT_NEEDS_INPUT ? POLLIN : POLLOUT);
@@ -129,7 +131,9 @@ static void run_callbacks(struct driven *driven) {
         driven->callbacks[index] = (struct callback){0};
         poster_free_entry(driven->poster, index);
         driven->is_in_callback = true;
+        ferry_interrupt_disable(); /* a wait is no handler, so they could start */
         callback.function(entry_at(driven, index)->result, callback.argument);
+        ferry_interrupt_enable();
         driven->is_in_callback = false;
         start_posted(driven);
     }

@@ -12,6 +12,9 @@
 #define POLL_SHARE 32 /* of the thread's time, at most, for polls that find nothing */
 #define LONGEST_POLL_PAUSE (1000 * CYCLES_PER_US)
 
+#define PAUSE_NS MILLISECOND
+#define PAUSE_IN_CYCLES (1000 * CYCLES_PER_US)
+
 static void unmap_ring(struct readiness *readiness) {
     const struct io_uring_sq *submissions = &readiness->ring.sq;
     pages_unmap(submissions->sqes, submissions->ring_entries * sizeof *submissions->sqes);
@@ -40,17 +43,23 @@ static void check_enter(struct readiness *readiness, int result) {
 }
 
 void readiness_watch(struct readiness *readiness, uint8_t entry, int fd, short events) {
+    static struct __kernel_timespec pause = {0, PAUSE_NS};
     unsigned place = readiness->count++;
     readiness->watched[place] = (struct pollfd){fd, events, 0};
     readiness->entry_at[place] = entry;
     readiness->place_of[entry] = (uint8_t)place;
+    if (fd == ONLY_A_PAUSE && !readiness->pause_end)
+        readiness->pause_end = arch_cycles() + PAUSE_IN_CYCLES;
     if (UNLIKELY(readiness->ring_state == RING_UNTRIED))
         readiness->ring_state = open_ring(readiness) ? RING_OPEN : RING_UNAVAILABLE;
     if (readiness->ring_state != RING_OPEN)
         return;
     /* The ring has a place for every entry. */
     struct io_uring_sqe *request = io_uring_get_sqe(&readiness->ring);
-    io_uring_prep_poll_add(request, fd, events);
+    if (fd == ONLY_A_PAUSE)
+        io_uring_prep_timeout(request, &pause, 0, 0);
+    else
+        io_uring_prep_poll_add(request, fd, events);
     io_uring_sqe_set_data64(request, entry);
 }
 
@@ -87,18 +96,23 @@ static unsigned collect_by_ring(struct readiness *readiness, long patience, uint
 }
 
 static unsigned collect_by_poll(struct readiness *readiness, long patience, uint8_t *entries) {
-    struct timespec time = timespec_of(patience);
+    struct timespec time =
+        timespec_of(readiness->pause_end ? SMALLER(patience, PAUSE_NS) : patience);
     uint64_t start = arch_cycles();
     long ready = SYS(ppoll, readiness->watched, readiness->count, &time, NULL, _NSIG / 8);
     uint64_t end = arch_cycles();
     readiness->next_poll =
         end + (ready || patience ? 0 : SMALLER((end - start) * POLL_SHARE, LONGEST_POLL_PAUSE));
-    if (!ready || ready == -EINTR)
+    bool ends_pause = readiness->pause_end && end >= readiness->pause_end;
+    if ((!ready && !ends_pause) || ready == -EINTR)
         return 0;
+    if (ends_pause)
+        readiness->pause_end = 0;
     /* If it cannot tell, each call finds out for itself. */
     unsigned count = 0;
     for (unsigned place = readiness->count; place-- > 0;)
-        if (ready < 0 || readiness->watched[place].revents)
+        if (ready < 0 || readiness->watched[place].revents ||
+            (ends_pause && readiness->watched[place].fd == ONLY_A_PAUSE))
             entries[count++] = unwatch(readiness, place);
     return count;
 }

@@ -11,11 +11,14 @@
 #include <liburing.h>
 #include <poll.h>
 
+#define ONLY_A_PAUSE (-1) /* in place of a descriptor: it is reported in about a millisecond */
+
 /* All zeroes is empty. */
 struct readiness {
     unsigned count;
     enum { RING_UNTRIED, RING_OPEN, RING_UNAVAILABLE } ring_state;
     uint64_t next_poll; /* in cycles */
+    uint64_t pause_end; /* the same, for polls. 0 if no entry pauses */
     struct io_uring ring;
     struct pollfd watched[FERRY_PAGE_ENTRIES];
     uint8_t entry_at[FERRY_PAGE_ENTRIES];
