@@ -9,4 +9,4 @@ enum { CONNECTIONS = 4, MESSAGE_BYTES = 64 };
 void client_run(const int *connections, double rate, long end_ns, struct latencies *latencies);
 
 /* Returns at once. Each request takes so many rounds of work. */
-void server_start(const char *way, const int *connections, long rounds);
+void server_start(const char *way, const int *fds, long rounds);
