@@ -101,8 +101,11 @@ static unsigned collect_by_poll(struct readiness *readiness, long patience, uint
     uint64_t start = arch_cycles();
     long ready = SYS(ppoll, readiness->watched, readiness->count, &time, NULL, _NSIG / 8);
     uint64_t end = arch_cycles();
+    /* One that was preempted says nothing of the cost. */
+    uint64_t cost = SMALLER(end - start, readiness->last_poll_took);
+    readiness->last_poll_took = end - start;
     readiness->next_poll =
-        end + (ready || patience ? 0 : SMALLER((end - start) * POLL_SHARE, LONGEST_POLL_PAUSE));
+        end + (ready || patience ? 0 : SMALLER(cost * POLL_SHARE, LONGEST_POLL_PAUSE));
     bool ends_pause = readiness->pause_end && end >= readiness->pause_end;
     if ((!ready && !ends_pause) || ready == -EINTR)
         return 0;

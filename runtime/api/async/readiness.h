@@ -19,6 +19,7 @@ struct readiness {
     enum { RING_UNTRIED, RING_OPEN, RING_UNAVAILABLE } ring_state;
     uint64_t next_poll; /* in cycles */
     uint64_t pause_end; /* the same, for polls. 0 if no entry pauses */
+    uint64_t last_poll_took;
     struct io_uring ring;
     struct pollfd watched[FERRY_PAGE_ENTRIES];
     uint8_t entry_at[FERRY_PAGE_ENTRIES];

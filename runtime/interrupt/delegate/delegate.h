@@ -49,7 +49,7 @@ extern THREAD_LOCAL struct caller own_caller;
 
 /* For the owner: serves what is out, and returns whether there was anything. */
 bool delegate_look(struct ferry_delegate *delegate);
-void delegate_on_interrupt(void *delegate);
+void delegate_on_interrupt(void *argument);
 
 /* Only if it is `from`, so that a dismissal stays. */
 void delegate_change_presence(struct ferry_delegate *delegate, int from, int to);
