@@ -6,6 +6,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 PYTHON := /usr/bin/python3
 export BUILD JOBS
 
@@ -13,13 +14,24 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
+.PHONY: all install package demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
 .PHONY: bench-polling bench-profiler soak fuzz lint clean
 .NOTPARALLEL:
 
 all:
 	$(configure)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca ferry-plugin ferry-compiled
+	$(compile) --target product
+
+# The loader finds libraries in /usr/local/lib only through its cache.
+install: all
+	cmake --install $(BUILD) --prefix '$(PREFIX)'
+	$(if $(DESTDIR),,$(if $(filter /usr /usr/local,$(abspath $(PREFIX))),-/sbin/ldconfig))
+
+package:
+	@scripts/install-packages runtime package
+	$(configure)
+	$(compile) --target product
+	cpack --config $(BUILD)/CPackConfig.cmake
 
 demo:
 	@scripts/install-packages build demo

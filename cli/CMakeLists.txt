@@ -30,6 +30,6 @@ target_link_libraries(ferry PRIVATE
 # elfutils loads its parts at run time, so it cannot be in the static command.
 find_library(DW_LIBRARY dw REQUIRED)
 add_executable(ferry-symbols symbols/main.cpp)
-set_target_properties(ferry-symbols PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(ferry-symbols PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry)
 target_link_libraries(ferry-symbols PRIVATE ferry_warnings ${DW_LIBRARY})
 add_dependencies(ferry ferry-symbols ferry-compiled)

@@ -1,5 +1,16 @@
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-set(FERRY_LLVM_VERSION ${LLVM_VERSION_MAJOR} PARENT_SCOPE)
+set(wanted_llvm LLVM ${FERRY_LLVM_VERSION}.1 CONFIG HINTS /usr/lib/llvm-${FERRY_LLVM_VERSION})
+if(NOT FERRY_PLUGIN)
+  return()
+elseif(NOT FERRY_PLUGIN STREQUAL AUTO)
+  find_package(${wanted_llvm} REQUIRED)
+else()
+  find_package(${wanted_llvm} QUIET)
+  if(NOT LLVM_FOUND)
+    message(NOTICE "There is no LLVM ${FERRY_LLVM_VERSION}, so Ferry is built without the plugin "
+      "for `ferry cc --cluster` and `--interrupts`. To have it, run `scripts/install-packages build`.")
+    return()
+  endif()
+endif()
 
 # LLVM itself comes from the program that loads the plugin.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -44,7 +44,8 @@ file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c calls/calls.c
   control/cores.c control/host.c table/page.c table/polled.c)
 target_link_libraries(ferry-api PRIVATE ${URING_ARCHIVE})
-target_include_directories(ferry-api PRIVATE . base/x86_64 PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(ferry-api PRIVATE . base/x86_64
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(ferry-api PRIVATE
   LINKER:-Bsymbolic-functions,-z,now,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/libferry.map)
 set_target_properties(ferry-api PROPERTIES OUTPUT_NAME ferry)
@@ -52,7 +53,7 @@ set_target_properties(ferry-api PROPERTIES OUTPUT_NAME ferry)
 add_library(ferry-esca SHARED api/esca/esca.c)
 target_include_directories(ferry-esca PRIVATE .)
 target_link_libraries(ferry-esca PRIVATE ferry-api)
-set_target_properties(ferry-esca PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+set_target_properties(ferry-esca PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
 
 foreach(library ferry-api ferry-esca)
   target_link_libraries(${library} PRIVATE ferry_warnings)

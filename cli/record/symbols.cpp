@@ -15,7 +15,7 @@ void name_sites(const std::string &module, const std::map<uint64_t, Site *> &sit
     for (const auto &[address, site] : sites)
         addresses += fmt::format("{}\n", address);
     std::istringstream answer(
-        capture({own_prefix() / "lib/ferry-symbols", module}, addresses).output);
+        capture({own_prefix() / "lib/ferry/ferry-symbols", module}, addresses).output);
     const auto field = [&answer] {
         std::string text;
         std::getline(answer, text, '\0');
