@@ -29,6 +29,9 @@ struct Arguments {
     std::string output = "ferry.profile";
     pid_t pid = 0;
     bool json = false;
+    bool all = false;
+    bool prometheus = false;
+    std::vector<std::string> units;
 };
 
 constexpr const char *command_name = "COMMAND";
@@ -59,15 +62,15 @@ void add_run_arguments(CLI::App &app, Arguments &arguments, const std::string &c
 #undef X
 }
 
-void add_pid(CLI::App &app, Arguments &arguments) {
+CLI::Option *add_pid(CLI::App &app, Arguments &arguments) {
     const auto store = [&arguments](const std::string &value) {
         arguments.pid = to_number<pid_t>(value).value_or(0);
         if (arguments.pid <= 0)
             throw Failure("'" + printable(value) + "' is not a process id", Status::usage);
     };
-    app.add_option_function<std::string>("PID", store, "The process; its descendants are included")
-        ->type_name("")
-        ->required();
+    return app
+        .add_option_function<std::string>("PID", store, "The process; its descendants are included")
+        ->type_name("");
 }
 
 void require_command(const Arguments &arguments) {
@@ -87,15 +90,34 @@ void add_run(CLI::App &app, Arguments &arguments) {
 
 void add_stat(CLI::App &app, Arguments &arguments) {
     auto *stat = app.add_subcommand("stat", "Show what Ferry saves in a process, and why not more");
-    stat->add_flag("--json", arguments.json, "Print JSON");
-    add_pid(*stat, arguments);
-    stat->callback([&] { print_stat(arguments.pid, arguments.json); });
+    auto *json = stat->add_flag("--json", arguments.json, "Print JSON");
+    auto *all = stat->add_flag("--all", arguments.all, "Show every program that runs under Ferry");
+    stat->add_flag("--prometheus", arguments.prometheus, "Print Prometheus's text format")
+        ->needs(all)
+        ->excludes(json);
+    add_pid(*stat, arguments)->excludes(all);
+    stat->callback([&] {
+        const StatFormat format = arguments.json ? StatFormat::json : StatFormat::table;
+        if (arguments.all)
+            print_host_stat(arguments.prometheus ? StatFormat::prometheus : format);
+        else if (arguments.pid)
+            print_stat(arguments.pid, arguments.json);
+        else
+            throw CLI::RequiredError("PID or --all");
+    });
+}
+
+void add_doctor(CLI::App &app, Arguments &arguments) {
+    auto *command = app.add_subcommand("doctor", "Show whether this host, or a unit, allows Ferry");
+    command->add_option("UNIT", arguments.units, "A systemd service or its file; - is stdin")
+        ->type_name("");
+    command->callback([&arguments] { print_diagnosis(arguments.units); });
 }
 
 void add_switch(CLI::App &app, Arguments &arguments, bool off) {
     auto *command = off ? app.add_subcommand("off", "Stop accelerating a live process")
                         : app.add_subcommand("on", "Resume accelerating a live process");
-    add_pid(*command, arguments);
+    add_pid(*command, arguments)->required();
     command->callback([&arguments, off] { switch_tree(arguments.pid, off); });
 }
 
@@ -229,8 +251,7 @@ void obey(std::vector<std::string> words) {
     add_compare(app, arguments);
     add_profile(app, arguments);
     add_report(app, arguments);
-    app.add_subcommand("doctor", "Show what this host allows, and what to change")
-        ->callback(print_diagnosis);
+    add_doctor(app, arguments);
     add_compiler(app, arguments, Language::c);
     add_compiler(app, arguments, Language::cxx);
 

@@ -18,6 +18,7 @@ std::optional<Process> read_process(pid_t pid) {
     constexpr size_t cutime = 16;
     constexpr size_t cstime = 17;
     constexpr size_t num_threads = 20;
+    constexpr size_t starttime = 22;
     constexpr size_t sigignore = 33;
 
     const std::string text = read_file(proc_path(pid, "stat"));
@@ -32,6 +33,7 @@ std::optional<Process> read_process(pid_t pid) {
         .pid = pid,
         .parent = static_cast<pid_t>(number(ppid)),
         .name = text.substr(name_start, name_end - name_start),
+        .started = number(starttime),
         .ended = (fields.at(0) == "Z" || fields.at(0) == "X") && number(num_threads) <= 1,
         .stopped = fields.at(0) == "T" || fields.at(0) == "t",
         .ignores_children = (number(sigignore) & (1L << (SIGCHLD - 1))) != 0,

@@ -14,6 +14,7 @@ struct Process {
     pid_t pid = 0;
     pid_t parent = 0;
     std::string name;
+    long started = 0;   // in ticks since the boot
     bool ended = false; // and not yet waited for
     bool stopped = false;
     bool ignores_children = false;

@@ -1,9 +1,13 @@
 // `ferry doctor`
 #pragma once
 
+#include <string>
+#include <vector>
+
 namespace ferry {
 
-// Throws, after the findings, if Ferry can do nothing on this host.
-void print_diagnosis();
+// Of this host, or else of these systemd units. Throws, after the findings, if Ferry can do
+// nothing in one of them.
+void print_diagnosis(const std::vector<std::string> &units);
 
 } // namespace ferry

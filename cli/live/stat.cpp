@@ -2,7 +2,8 @@
 
 #include "base/json.h"
 #include "base/strings.h"
-#include "live/survey.h"
+#include "live/names.h"
+#include "live/prometheus.h"
 #include "live/tree.h"
 
 #include <fmt/format.h>
@@ -11,31 +12,6 @@
 
 namespace ferry {
 namespace {
-
-struct CounterSpec {
-    counter index;
-    const char *name;
-    counter_group group;
-    const char *meaning;
-};
-
-constexpr std::array<CounterSpec, COUNTER_COUNT> counter_specs{{
-#define X(name, group, meaning) {COUNTER_##name, #name, group, meaning},
-    FERRY_COUNTERS(X)
-#undef X
-}};
-
-constexpr std::array<const char *, REASON_COUNT + 1> reason_names{
-#define X(name, explanation) #name,
-    FERRY_REASONS(X)
-#undef X
-        "unknown"};
-
-const char *state_of(const Member &member) {
-    if (!member.has_runtime || member.obstacle != REASON_none)
-        return "native";
-    return member.off ? "off" : "on";
-}
 
 Json counts_json(const Counts &counts) {
     Json object;
@@ -57,7 +33,6 @@ Json survey_json(const Survey &survey) {
             {"counters", counts_json(member.counts)},
         });
     return {
-        {"version", 1},
         {"pid", survey.members.front().pid},
         {"totals", counts_json(survey.totals)},
         {"past", counts_json(survey.past)},
@@ -65,12 +40,33 @@ Json survey_json(const Survey &survey) {
     };
 }
 
+void print_versioned(const Json &fields) {
+    Json document{{"version", 1}};
+    document.update(fields);
+    print_json(document);
+}
+
+auto calls(const Counts &counts) {
+    return fmt::group_digits(counts[COUNTER_calls]);
+}
+
+auto entries(const Counts &counts) {
+    return fmt::group_digits(counts[COUNTER_kernel_entries]);
+}
+
+void print_families(const HostSurvey &host) {
+    constexpr const char *row = "{:>8}  {:<15}  {:>9}  {:>6}  {:>14}  {:>14}\n";
+    fmt::print(row, "PID", "NAME", "PROCESSES", "ON", "CALLS", "KERNEL ENTRIES");
+    for (const Survey &family : host.families) {
+        const Member &first = family.members.front();
+        fmt::print(row, first.pid, printable(first.name), family.members.size(),
+                   std::ranges::count(family.members, std::string_view("on"), state_of),
+                   calls(family.totals), entries(family.totals));
+    }
+}
+
 void print_processes(const Survey &survey) {
     constexpr const char *row = "{:>8}  {:<15}  {:<6}  {:<6}  {:>14}  {:>14}\n";
-    const auto calls = [](const Counts &c) { return fmt::group_digits(c[COUNTER_calls]); };
-    const auto entries = [](const Counts &c) {
-        return fmt::group_digits(c[COUNTER_kernel_entries]);
-    };
     fmt::print(row, "PID", "NAME", "STATE", "ENGINE", "CALLS", "KERNEL ENTRIES");
     for (const Member &member : survey.members) {
         if (member.has_runtime)
@@ -86,12 +82,12 @@ void print_processes(const Survey &survey) {
 }
 
 void print_balance(const Counts &totals) {
-    const uint64_t calls = totals[COUNTER_calls];
-    const uint64_t entries = totals[COUNTER_kernel_entries];
-    if (calls > entries)
+    const uint64_t made = totals[COUNTER_calls];
+    const uint64_t entered = totals[COUNTER_kernel_entries];
+    if (made > entered)
         fmt::print("\nFerry saved {} kernel entries, {:.1f}% of the calls made.\n",
-                   fmt::group_digits(calls - entries),
-                   100.0 * static_cast<double>(calls - entries) / static_cast<double>(calls));
+                   fmt::group_digits(made - entered),
+                   100.0 * static_cast<double>(made - entered) / static_cast<double>(made));
     else
         fmt::print("\nFerry has saved no kernel entries so far.\n");
 }
@@ -134,7 +130,7 @@ void print_stat(pid_t root, bool as_json) {
         survey.members.front().obstacle == REASON_none)
         throw not_under_ferry(root);
     if (as_json) {
-        print_json(survey_json(survey));
+        print_versioned(survey_json(survey));
         return;
     }
     print_processes(survey);
@@ -145,6 +141,24 @@ void print_stat(pid_t root, bool as_json) {
     print_section("Threads", counter_lines(survey.totals, GROUP_THREADS));
     print_section("Trips home", counter_lines(survey.totals, GROUP_TRIP));
     print_section("Events", counter_lines(survey.totals, GROUP_EVENT));
+}
+
+void print_host_stat(StatFormat format) {
+    const HostSurvey host = survey_host();
+    if (format == StatFormat::prometheus) {
+        print_prometheus(host);
+        return;
+    }
+    if (!host.unreachable.empty())
+        complain(fmt::format("{} of the processes could not be inspected; the first: {}",
+                             host.unreachable.size(), host.unreachable.front()));
+    if (format == StatFormat::table) {
+        print_families(host);
+        return;
+    }
+    Json families = Json::array();
+    std::ranges::transform(host.families, std::back_inserter(families), survey_json);
+    print_versioned({{"families", families}, {"unreachable", host.unreachable.size()}});
 }
 
 } // namespace ferry

@@ -52,6 +52,18 @@ bool dismiss_relative(pid_t pid, uint64_t family_id, Ledger &ledger) {
     }
 }
 
+// Taken out, so that a vfork child, which shows its parent's block, is not counted again.
+Counts take_counts(Ledger &ledger, const Runtime &runtime) {
+    const auto own = ledger.by_inner_pid.extract(runtime.block().pid);
+    return own ? own.mapped() : Counts{};
+}
+
+Counts what_is_left(Ledger &ledger) {
+    for (const auto &[pid, counts] : ledger.by_inner_pid)
+        add(ledger.past, counts);
+    return ledger.past;
+}
+
 // The past is not this tree's if the family reaches further up.
 Counts past_of(uint64_t family_id, Ledger &ledger, const Processes &all) {
     for (const pid_t ancestor : ancestors_of(ledger.topmost, all))
@@ -61,9 +73,7 @@ Counts past_of(uint64_t family_id, Ledger &ledger, const Processes &all) {
         if (!ledger.by_inner_pid.empty() &&
             ledger.by_inner_pid.contains(inner_pid(process.pid).value_or(0)))
             dismiss_relative(process.pid, family_id, ledger);
-    for (const auto &[pid, counts] : ledger.by_inner_pid)
-        add(ledger.past, counts);
-    return ledger.past;
+    return what_is_left(ledger);
 }
 
 // The file alone does not tell: whether setuid changed anything depends on who ran it.
@@ -111,15 +121,45 @@ Survey survey_tree(pid_t root) {
             return;
         if (!ledgers.contains(*family_id))
             ledgers[*family_id] = read_ledger(process.pid, *runtime);
-        // Taken out, so that a vfork child, which shows its parent's block, is not counted again.
-        if (const auto own = ledgers[*family_id].by_inner_pid.extract(runtime->block().pid))
-            member.counts = own.mapped();
+        member.counts = take_counts(ledgers[*family_id], *runtime);
         add(survey.totals, member.counts);
     });
     for (auto &[family_id, ledger] : ledgers)
         add(survey.past, past_of(family_id, ledger, all));
     add(survey.totals, survey.past);
     return survey;
+}
+
+HostSurvey survey_host() {
+    Processes all = all_processes();
+    std::ranges::stable_sort(all, {}, &Process::started);
+    HostSurvey host;
+    std::vector<Ledger> ledgers;
+    std::map<uint64_t, size_t> places;
+    for (const Process &process : all) {
+        try {
+            const auto runtime = process.ended ? std::nullopt : Runtime::find(process.pid);
+            if (!runtime)
+                continue;
+            const auto id = runtime->family_id();
+            const size_t place =
+                id ? places.emplace(*id, ledgers.size()).first->second : ledgers.size();
+            if (place == ledgers.size()) {
+                ledgers.push_back(read_ledger(process.pid, *runtime));
+                host.families.emplace_back();
+            }
+            Member &member = host.families[place].members.emplace_back(describe(process, runtime));
+            member.counts = take_counts(ledgers[place], *runtime);
+            add(host.families[place].totals, member.counts);
+        } catch (const Unreachable &error) {
+            host.unreachable.emplace_back(error.what());
+        }
+    }
+    for (size_t place = 0; place < ledgers.size(); place++) {
+        host.families[place].past = what_is_left(ledgers[place]);
+        add(host.families[place].totals, host.families[place].past);
+    }
+    return host;
 }
 
 } // namespace ferry

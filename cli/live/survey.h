@@ -34,4 +34,12 @@ struct Survey {
 
 Survey survey_tree(pid_t root);
 
+// By family and not by tree, since a family's counts never go down.
+struct HostSurvey {
+    std::vector<Survey> families;
+    std::vector<std::string> unreachable;
+};
+
+HostSurvey survey_host();
+
 } // namespace ferry

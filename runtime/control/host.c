@@ -2,6 +2,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "control/added_calls.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -81,61 +82,13 @@ static bool calls_pass(const short *numbers, size_t count) {
 
 static bool carriers_calls_pass(const void *unused) {
     (void)unused;
-    static const short added[] = {
-        SYS_eventfd2,          SYS_getpriority,        SYS_ioctl,       SYS_madvise, SYS_recvmsg,
-        SYS_sched_getaffinity, SYS_sched_getscheduler, SYS_sched_yield, SYS_sendmsg,
-    };
+    static const short added[] = {FERRY_CARRIER_CALLS};
     return calls_pass(added, LENGTH(added));
 }
 
 static bool added_calls_pass(const void *unused) {
     (void)unused;
-    static const short added[] = {
-        SYS_clock_gettime,
-        SYS_clock_nanosleep,
-        SYS_close,
-        SYS_connect,
-        SYS_epoll_ctl,
-        SYS_faccessat,
-        SYS_fcntl,
-        SYS_fgetxattr,
-        SYS_futex,
-        SYS_getgid,
-        SYS_getpid,
-        SYS_getsockopt,
-        SYS_gettid,
-        SYS_getuid,
-        SYS_lseek,
-        SYS_mprotect,
-        SYS_munmap,
-        SYS_newfstatat,
-        SYS_ppoll,
-        SYS_pread64,
-        SYS_prlimit64,
-        SYS_rt_sigaction,
-        SYS_sendto,
-        SYS_rt_sigprocmask,
-        SYS_setsockopt,
-        SYS_shutdown,
-        SYS_sigaltstack,
-        SYS_rt_tgsigqueueinfo,
-        SYS_tgkill,
-        SYS_write,
-        SYS_dup3,
-        SYS_mmap,
-        SYS_openat,
-        SYS_read,
-        SYS_recvfrom,
-        SYS_epoll_create1,
-        SYS_epoll_wait,
-        SYS_fstat,
-        SYS_fstatfs,
-        SYS_statfs,
-        SYS_readlinkat,
-        SYS_inotify_init1,
-        SYS_inotify_add_watch,
-        SYS_inotify_rm_watch,
-    };
+    static const short added[] = {FERRY_ADDED_CALLS};
     if (!calls_pass(added, LENGTH(added)))
         return false;
     host_allows_rewriting();

@@ -1,6 +1,7 @@
 """Running the command, and judging what it says."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -71,3 +72,13 @@ def is_alive(pid):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def findings(result):
+    rows = re.findall(r"^(ok|note|problem) +(\S.*?)  +(.*)$", result.stdout, re.MULTILINE)
+    return {topic: (grade, fact) for grade, topic, fact in rows}
+
+
+def assert_weakens_nothing(result):
+    assert re.search(r"[Kk]eep (it|the setting)", result.stdout)
+    assert not re.search(r"(?i)\b(lift|widen|remove|disable|relax|turn off|unset)\b", result.stdout)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 
@@ -47,5 +48,19 @@ def rename(name):
         comm.write(name)
 
 
+def start_cat():
+    """Returns once it runs."""
+    cat = subprocess.Popen("cat", stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    started.append(cat)
+    cat.stdin.write(b".")
+    cat.stdout.read(1)
+
+
+def run_into(path, words):
+    with open(path, "w") as output:
+        return subprocess.call(words, stdout=output)
+
+
+started = []
 for line in sys.stdin:
     print(eval(line), flush=True)

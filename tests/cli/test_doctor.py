@@ -2,16 +2,10 @@
 
 import os
 import platform
-import re
 import shutil
 
 import pytest
-from cli_support import call
-
-
-def findings(result):
-    rows = re.findall(r"^(ok|note|problem) +(\S.*?)  +(.*)$", result.stdout, re.MULTILINE)
-    return {topic: (grade, fact) for grade, topic, fact in rows}
+from cli_support import assert_weakens_nothing, call, findings
 
 
 def test_healthy_host(ferry):
@@ -38,6 +32,7 @@ def test_survives_a_filter_that_kills_for_the_ring(ferry):
 def test_confinement_is_a_problem(ferry, rule, topic):
     result = call(ferry.program("cli_confine"), rule, ferry.command, "doctor")
     assert (result.returncode, findings(result)[topic][0]) == (1, "problem")
+    assert_weakens_nothing(result)
 
 
 def test_missing_then_broken_library(ferry, tmp_path):

@@ -1,4 +1,4 @@
-#include "doctor/checks.h"
+#include "doctor/host_checks.h"
 
 #include "base/failure.h"
 #include "base/strings.h"
@@ -14,7 +14,6 @@
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
-#include <algorithm>
 #include <cstring>
 
 namespace ferry {
@@ -89,7 +88,7 @@ Finding check_library() {
                 "public folder."};
     } catch (const Failure &failure) {
         return {topic, Grade::problem, failure.what(),
-                "Keep Ferry's bin and lib folders side by side, as `make` builds them."};
+                "Keep Ferry's bin and lib folders side by side."};
     }
 }
 
@@ -101,9 +100,8 @@ Finding check_rewriting() {
     });
     if (!failure)
         return {topic, Grade::ok, "allowed"};
-    return {
-        topic, Grade::problem, *failure,
-        "Programs will run natively. Lift MemoryDenyWriteExecute, or SELinux's ban on execmem."};
+    return {topic, Grade::problem, *failure + ", as by MemoryDenyWriteExecute or SELinux",
+            keep_protection};
 }
 
 Finding check_seccomp() {
@@ -113,8 +111,7 @@ Finding check_seccomp() {
     if (host_filter_allows_ferry())
         return {topic, Grade::ok, "a filter, which allows what Ferry needs"};
     return {topic, Grade::problem, "a filter, which forbids calls that Ferry needs",
-            "Programs will run natively. Widen the filter (SystemCallFilter, or the container's "
-            "profile)."};
+            keep_protection};
 }
 
 Finding check_ring() {
@@ -127,7 +124,7 @@ Finding check_ring() {
     if (!failure)
         return {topic, Grade::ok, "available"};
     return {topic, Grade::note, *failure,
-            "Only the ring engine needs it. See kernel.io_uring_disabled and the seccomp filter."};
+            "Only the ring engine needs it, and the others do as well on most hosts."};
 }
 
 Finding check_isolation() {
@@ -167,7 +164,7 @@ Finding check_ptrace_scope() {
         return {topic, Grade::ok, "work on your own processes, and for root on all"};
     if (scope == "3")
         return {topic, Grade::note, "work for nobody (kernel.yama.ptrace_scope is 3)",
-                "Only a reboot can lower that setting. `ferry run --log FILE` still works."};
+                "`ferry run --log FILE` still works."};
     return {topic, Grade::note, "need root (kernel.yama.ptrace_scope is " + scope + ")",
             "Use sudo with them."};
 }
@@ -193,9 +190,9 @@ Finding check_trial_run() {
 
 } // namespace
 
-std::vector<Finding> examine_host() {
+Findings examine_host() {
     const Finding ring = check_ring();
-    std::vector<Finding> findings{
+    Findings findings{
         check_kernel(),         check_glibc(),
         check_library(),        check_rewriting(),
         check_seccomp(),        ring,
@@ -205,10 +202,6 @@ std::vector<Finding> examine_host() {
     if (!has_problem(findings))
         findings.push_back(check_trial_run());
     return findings;
-}
-
-bool has_problem(const std::vector<Finding> &findings) {
-    return std::ranges::count(findings, Grade::problem, &Finding::grade) > 0;
 }
 
 } // namespace ferry
