@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -34,6 +35,13 @@ def session_members(session: int) -> list[Process]:
             if os.getsid(int(name)) == session:
                 members.append(read_process(int(name)))
     return members
+
+
+def set_limit(pid: int, resource: str, limits: str) -> None:
+    """In prlimit's words. It runs as the process's user, since root may lack CAP_SYS_RESOURCE."""
+    owner = os.stat(f"/proc/{pid}")
+    command = ["prlimit", f"--pid={pid}", f"--{resource}={limits}"]
+    subprocess.run(command, user=owner.st_uid, group=owner.st_gid, check=True)
 
 
 def cpu_ns(session: int) -> int:

@@ -128,7 +128,7 @@ static __attribute__((noinline)) long route_with_own_argument(const struct call 
         /* With a second descriptor of Ferry's, the call comes here again once this one is real. */
         if (argument == 0 && facts_of(call->number).traits & FD_ARGUMENTS & ~FD(0))
             loans_recall_all();
-        else
+        if (descriptor_kind((int)call->arg[argument]) == KIND_LENT)
             return loans_call(call, argument, route_past_loans);
         break;
     case KIND_SPARE:

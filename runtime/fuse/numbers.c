@@ -27,6 +27,13 @@ long numbers_close(const struct call *call) {
     return result;
 }
 
+static void forget_before_closing(int fd) {
+    if (descriptor_kind(fd) == KIND_LENT) /* and stranded */
+        loans_call(&(struct call){SYS_close, {fd}}, 0, call_pass);
+    else if (!descriptor_is_hidden(fd))
+        descriptor_forget(fd);
+}
+
 long numbers_close_range(const struct call *call) {
     unsigned first = call->arg[0];
     unsigned last = call->arg[1];
@@ -38,8 +45,7 @@ long numbers_close_range(const struct call *call) {
     if (flags)
         fuse_quiesce(QUIESCE_IDENTITY);
     for (int fd = (int)first; (fd = descriptor_next_known(fd)) >= 0 && (unsigned)fd <= last; fd++)
-        if (!descriptor_is_hidden(fd))
-            descriptor_forget(fd);
+        forget_before_closing(fd);
     long result = 0;
     for (int fd = (int)first; (fd = descriptor_next_known(fd)) >= 0 && (unsigned)fd <= last; fd++) {
         if (!descriptor_is_hidden(fd))
@@ -68,6 +74,9 @@ long numbers_replace(const struct call *call) {
     int from = (int)call->arg[0];
     int onto = (int)call->arg[1];
     flush_own();
+    /* Only a stranded loan is left by now, and its number is beyond the limit. */
+    if (descriptor_kind(onto) == KIND_LENT)
+        return -EBADF;
     if (from != onto)
         connection_disown(from);
     bool replaces = from != onto && descriptor_kind(onto) != KIND_UNKNOWN &&

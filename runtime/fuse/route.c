@@ -72,6 +72,11 @@ static long change_memory(const struct call *call) {
     if (mappings_before(call))
         return 0;
     long result = call_pass(call);
+    /* Ferry's mappings must not make the program run out of address space. */
+    if (result == -ENOMEM && LOAD(files_in_cache)) {
+        files_make_room(0);
+        result = call_pass(call);
+    }
     if (call->number == SYS_mmap && !sys_failed(result) && !(call->arg[3] & MAP_ANONYMOUS))
         program_rings_note(call, result);
     return result;

@@ -7,7 +7,9 @@
 #include "support/records.h"
 
 #include <glob.h>
+#include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -77,6 +79,92 @@ SCENARIO(limit_reached_by_saved_opens, use_every_number, stand_by, .variant = SA
 SCENARIO(limit_reached_by_other_opens, use_every_number, stand_by, .variant = OTHER_OPENS)
 SCENARIO(limit_reached_by_sockets, use_every_number, stand_by, .variant = SOCKETS)
 SCENARIO(limit_reached_after_lowering, use_every_number, stand_by, .variant = LOWERED_LIMIT)
+
+static void set_limit(int kind, rlim_t soft) {
+    struct rlimit limit;
+    MUST(getrlimit(kind, &limit));
+    limit.rlim_cur = soft;
+    MUST(setrlimit(kind, &limit));
+}
+
+/* The visitor lowers the limit to 3, as `prlimit` does. Ferry is not told. */
+static void keep_using_open_files(struct stage *stage) {
+    (void)stage;
+    int limit = getdtablesize();
+    write_text("other", PAGE_TEXT);
+    warm_up_page("other", PAGE_TEXT);
+    create_warm_page();
+    int file = open_page();
+    int other = MUST(open("other", O_RDONLY));
+    await_visit();
+    MUST(poll(NULL, 0, 1));
+    CHECK_FAILS(open(PAGE, O_RDONLY), EMFILE);
+    expect_text(file, "01");
+    CHECK_EQUAL(queue_length(file, FIONREAD), strlen(PAGE_TEXT) - 2);
+    CHECK_EQUAL(fcntl(file, F_GETFD), 0);
+    MUST(fcntl(file, F_SETFD, FD_CLOEXEC));
+    CHECK_FAILS(dup2(STDIN_FILENO, file), EBADF);
+    CHECK_FAILS(dup2(file, other), EBADF);
+    pid_t child = MUST(fork());
+    if (child == 0) {
+        expect_text(file, "23");
+        _exit(0);
+    }
+    expect_child_end(child, 0);
+    MUST(close_range(other, other, 0));
+    CHECK_FAILS(close(other), EBADF);
+    CHECK_FAILS(open("other", O_RDONLY), EMFILE);
+
+    set_limit(RLIMIT_NOFILE, limit);
+    CHECK_EQUAL(dup(file), other);
+    CHECK_EQUAL(fcntl(file, F_GETFD), FD_CLOEXEC);
+    expect_text_and_end(other, "456789");
+}
+
+SCENARIO(limit_lowered_under_open_files, keep_using_open_files, stand_by)
+
+static void open_until_refused(struct stage *stage) {
+    (void)stage;
+    write_text(PAGE, PAGE_TEXT);
+    for (int look = 0; look < WARM_UP_LOOKS; look++)
+        MUST(close(open_page()));
+    await_visit();
+    int file = 0;
+    for (int waited = 0; waited < GIVE_BACK_MS && (file = open(PAGE, O_RDONLY)) >= 0; waited++) {
+        MUST(close(file));
+        pause_ms(1);
+    }
+    CHECK_FAILS(file, EMFILE);
+}
+
+SCENARIO(limit_lowered_under_saved_opens, open_until_refused, stand_by)
+
+static size_t address_space_bytes(void) {
+    char text[64] = {0};
+    int file = MUST(open("/proc/self/statm", O_RDONLY));
+    MUST(read(file, text, sizeof text - 1));
+    MUST(close(file));
+    return strtoul(text, NULL, 10) * getpagesize();
+}
+
+/* There is room for one such mapping and Ferry's fixed needs, but not for two. */
+static void map_up_to_the_limit(struct stage *stage) {
+    enum { BYTES = 8 << 20 };
+    write_text(PAGE, PAGE_TEXT);
+    write_text("other", PAGE_TEXT);
+    warm_up_page("other", PAGE_TEXT);
+    set_limit(RLIMIT_AS, address_space_bytes() + 2 * (size_t)BYTES - 4096);
+    for (int look = 0; look < WARM_UP_LOOKS; look++) {
+        int file = open_page();
+        MUST(munmap(mmap(NULL, BYTES, PROT_READ, MAP_SHARED, file, 0), BYTES));
+        MUST(close(file));
+    }
+    int other = MUST(open("other", O_RDONLY));
+    CHECK(mmap(NULL, BYTES, PROT_READ, MAP_PRIVATE | stage->variant, other, 0) != MAP_FAILED);
+}
+
+SCENARIO(address_space_for_a_file, map_up_to_the_limit, stand_by)
+SCENARIO(address_space_for_memory, map_up_to_the_limit, stand_by, .variant = MAP_ANONYMOUS)
 
 /* Returns the first number that is free. */
 static int crowd_the_numbers(void) {

@@ -4,6 +4,8 @@ import pytest
 from support.driver import USUAL_DESCRIPTOR_LIMIT
 from support.file_systems import NAMESPACES, needs_namespaces
 
+from bench.processes import set_limit
+
 
 @pytest.mark.parametrize("name", ["lowest_free_numbers", "closed_number", "number_replaced"])
 def test_numbers(scenario, name):
@@ -99,6 +101,18 @@ def test_mappings(scenario, name):
 )
 def test_program_can_open_as_many_as_natively(scenario, how, limits):
     scenario(f"limit_reached_{how}", outside=["prlimit", f"--nofile={limits}"])
+
+
+@pytest.mark.parametrize("user", ["nobody"])
+@pytest.mark.parametrize("name", ["open_files", "saved_opens"])
+def test_another_process_lowers_the_descriptor_limit(scenario, name):
+    scenario(f"limit_lowered_under_{name}", visits=[lambda pid: set_limit(pid, "nofile", "3:")])
+
+
+@pytest.mark.parametrize("user", ["nobody"])
+@pytest.mark.parametrize("need", ["a_file", "memory"])
+def test_kept_mappings_make_way_at_the_limit_of_address_space(scenario, need):
+    scenario(f"address_space_for_{need}", ["mappings_saved"])
 
 
 @pytest.mark.parametrize("user", ["nobody"])

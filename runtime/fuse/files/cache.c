@@ -132,8 +132,9 @@ void cache_drop_all(void) {
 void cache_forget_users(void) {
     for (unsigned i = 1; cache && i <= cache->used; i++) {
         if (cache->files[i].users) {
-            cache->files[i].users = 0;
-            cache_release(&cache->files[i]);
+            cache->files[i].users = cache->files[i].lent; /* a stranded loan goes on */
+            if (!cache->files[i].users)
+                cache_release(&cache->files[i]);
         }
     }
 }

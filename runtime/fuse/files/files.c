@@ -322,6 +322,7 @@ void files_make_room(int number) {
     lock_take(&files_lock);
     loans_recall_locked();
     paths_forget_all();
+    cache_trim();
     if (number)
         cache_least_number = number + ROOM_TO_GROW;
     lock_release(&files_lock);
@@ -356,6 +357,8 @@ bool files_review(void) {
         return true;
     reviews++;
     cache_is_crowded = false;
+    if (files_in_cache)
+        loans_review_limit();
     paths_catch_up();
     /* Changes nearby cost more than the look-ups save. */
     if (files_credit < -FIRST_CREDIT) {

@@ -29,7 +29,7 @@ void files_abandon(int fd);
 /* For good, because the program's threads may not all be allowed the same files. */
 void files_refuse_all(void);
 
-/* Drops every entry, which is quick. If `number` is not 0, the program has come that far. */
+/* Drops every entry and its memory. If `number` is not 0, the program has come that far. */
 void files_make_room(int number);
 
 /* Gives everything back. With `closing_rings`, down to the last descriptor. */

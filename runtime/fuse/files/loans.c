@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 
 #define MOST_LOANS 64
@@ -14,6 +15,7 @@ struct loan {
     struct file *file;
     int fd;
     bool outranked; /* a lower number may have come free */
+    bool stranded;
     const void *thread;
 };
 
@@ -22,6 +24,7 @@ static unsigned loan_count;
 static int spare = -1;
 static unsigned holes;    /* free numbers below the spare */
 static int stand_in = -1; /* hidden; every stand-in is a copy of it */
+static rlim_t number_limit = RLIM_INFINITY;
 
 static void outrank(int closed) {
     for (unsigned i = 0; i < loan_count; i++)
@@ -53,8 +56,15 @@ void loans_close_stand_in(void) {
     stand_in = -1;
 }
 
+/* Nothing tells of a limit that another process sets, and the spare would get around it. */
+void loans_review_limit(void) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    number_limit = limit.rlim_cur;
+}
+
 static void begin_loan(struct file *file, int fd, bool outranked) {
-    loans[loan_count] = (struct loan){file, fd, outranked, arch_thread_pointer()};
+    loans[loan_count] = (struct loan){file, fd, outranked, false, arch_thread_pointer()};
     STORE(loan_count, loan_count + 1);
     file->lent = true;
     file->users++;
@@ -85,7 +95,7 @@ int loans_lend(struct file *file) {
         (file->moved && SYS(lseek, file->fd, 0, SEEK_SET)))
         return -1;
     file->moved = false;
-    if (UNLIKELY(holes))
+    if (UNLIKELY(holes || (spare >= 0 && (rlim_t)spare >= number_limit)))
         release_spare();
     int fd = spare;
     if (UNLIKELY(fd < 0)) {
@@ -116,17 +126,30 @@ void loans_adopt(struct file *file, int fd) {
     begin_loan(file, descriptor_own(fd, KIND_LENT), true);
 }
 
-static void recall(struct loan *loan) {
-    SYS(dup3, loan->file->fd, loan->fd, loan->file->lookup.flags & O_CLOEXEC);
-    descriptor_disown(loan->fd);
+/* A stranded loan's stand-in carries the number's own flag. */
+static bool closes_on_exec(const struct loan *loan) {
+    return loan->stranded ? SYS(fcntl, loan->fd, F_GETFD) & FD_CLOEXEC
+                          : loan->file->lookup.flags & O_CLOEXEC;
+}
+
+/* False if it is stranded. */
+static bool recall(struct loan *loan) {
+    bool closes = closes_on_exec(loan);
     loan->file->given = true;
+    if (SYS(dup3, loan->file->fd, loan->fd, closes ? O_CLOEXEC : 0) == -EBADF) {
+        SYS(fcntl, loan->fd, F_SETFD, closes ? FD_CLOEXEC : 0);
+        loan->stranded = true;
+        return false;
+    }
+    descriptor_disown(loan->fd);
     files_credit -= 2;
     end_loan(loan);
+    return true;
 }
 
 void loans_recall_locked(void) {
-    while (loan_count)
-        recall(&loans[0]);
+    for (unsigned i = loan_count; i-- > 0;)
+        recall(&loans[i]);
     release_spare();
 }
 
@@ -184,7 +207,7 @@ long loans_make_way(const struct call *call, long (*route)(const struct call *))
 
 static void give_back(struct loan *loan) {
     int fd = loan->fd;
-    bool lowest = !loan->outranked && (spare < 0 || fd < spare);
+    bool lowest = !loan->outranked && !loan->stranded && (spare < 0 || fd < spare);
     end_loan(loan);
     if (UNLIKELY(spare > fd))
         release_spare();
@@ -210,6 +233,11 @@ static long look(struct call *call) {
     return call_now(call);
 }
 
+static bool concerns_number(const struct call *call) {
+    return call->number == SYS_fcntl &&
+           ((int)call->arg[1] == F_GETFD || (int)call->arg[1] == F_SETFD);
+}
+
 long loans_call(const struct call *call, int argument, long (*route)(const struct call *)) {
     enum use use = use_of(call, argument);
     lock_take(&files_lock);
@@ -222,9 +250,7 @@ long loans_call(const struct call *call, int argument, long (*route)(const struc
         lock_release(&files_lock);
         return 0;
     }
-    if (!found || use == USE_RECALLS) {
-        if (found)
-            recall(loan);
+    if (!found || (use == USE_RECALLS && (recall(loan) || concerns_number(call)))) {
         lock_release(&files_lock);
         return route(call);
     }
@@ -239,9 +265,12 @@ long loans_call(const struct call *call, int argument, long (*route)(const struc
         file->moved |= use == USE_MOVES;
         file->users++;
         lock_release(&files_lock);
-        result = call->number == SYS_sendfile ? route(&redirected)
-                 : call->number == SYS_mmap   ? mappings_map(file, &redirected)
-                                              : call_pass(&redirected);
+        result = call->number == SYS_sendfile || use == USE_RECALLS ? route(&redirected)
+                 : call->number == SYS_mmap ? mappings_map(file, &redirected)
+                                            : call_pass(&redirected);
+        /* The usual way makes room. */
+        if (UNLIKELY(result == -ENOMEM) && call->number == SYS_mmap)
+            result = route(&redirected);
         lock_take(&files_lock);
         leave(file);
     }

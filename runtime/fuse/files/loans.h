@@ -4,6 +4,9 @@
  * program's close, the stand-in stays as the *spare* for the next loan, which can have it if no
  * lower number is free. Whatever else could tell the difference first *recalls* the loan, which
  * moves the kept descriptor to the program's number for good.
+ *
+ * The kernel refuses that once another process has lowered RLIMIT_NOFILE below the number. The loan
+ * is then *stranded*: it goes on until it is closed, or until a later recall succeeds.
  */
 #pragma once
 
@@ -18,6 +21,7 @@ void loans_adopt(struct file *file, int fd);
 /* With the lock. */
 void loans_recall_locked(void);
 void loans_close_stand_in(void);
+void loans_review_limit(void);
 
 /* The rest take the lock themselves. */
 
