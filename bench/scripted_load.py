@@ -31,7 +31,8 @@ class ScriptedLoad:
         if not line:
             raise self.server.failure(self.process.stderr.read().decode(errors="replace"))
         done = json.loads(line)
-        return Slice(done["exchanges"] * pipeline, done["seconds"], done["mean_us"], done["p99_us"])
+        requests, lost = done["exchanges"] * pipeline, done["lost"] * pipeline
+        return Slice(requests, done["seconds"], done["mean_us"], done["p99_us"], lost)
 
 
 def exchange_once(server: Server, exchange: Exchange) -> None:
@@ -53,7 +54,12 @@ def loading(
             script.write(each.request + each.reply)
         script.flush()
 
-        switches = {"--http": traffic.http, "--tls": traffic.tls, "--retry": traffic.retry}
+        switches = {
+            "--http": traffic.http,
+            "--tls": traffic.tls,
+            "--retry": traffic.retry,
+            "--tolerant": traffic.tolerant,
+        }
         command = [
             *prefix,
             str(LOAD),

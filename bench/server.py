@@ -51,6 +51,9 @@ class Server:
     def own_pids(self) -> list[int]:
         return [each.pid for each in processes.session_members(self.pid) if not each.is_zombie]
 
+    def workers(self) -> set[int]:
+        return set(self.own_pids()) - {self.pid}
+
     def all_pids(self) -> list[int]:
         return [pid for part in self.parts for pid in part.own_pids()]
 

@@ -12,6 +12,8 @@ class Slice:
     seconds: float
     mean_us: float
     p99_us: float | None = None
+    lost: int = 0
+    """Replies that were cut or refused."""
 
 
 class Load(Protocol):

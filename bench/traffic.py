@@ -1,10 +1,13 @@
 """What the load asks, and what it must get back."""
 
+import http.client
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 
 from bench.content import PHP_PAGE, PHP_PAGE_OUTPUT, ZONE_HOSTS
+from bench.errors import BenchError
 
 _KEYS = [b"key:%06d" % number for number in range(1024)]
 
@@ -29,6 +32,8 @@ class Traffic:
     tls: bool = False
     retry: bool = False
     """Whether the server may close a connection between replies without saying so."""
+    tolerant: bool = False
+    """Whether replies may be cut or refused. What does arrive must still be right."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,12 @@ def host_queries() -> Queries:
 def http_request(name: str, close: bool = False) -> bytes:
     closing = "Connection: close\r\n" if close else ""
     return f"GET /{name} HTTP/1.1\r\nHost: localhost\r\n{closing}\r\n".encode()
+
+
+def read_http_body(stream: BufferedIOBase) -> bytes:
+    if not (status := stream.readline()).startswith(b"HTTP/1.1 200 "):
+        raise BenchError(f"expected status 200, but got {status[:60]!r}")
+    return stream.read(int(http.client.parse_headers(stream)["Content-Length"]))
 
 
 def files(
@@ -116,9 +127,16 @@ def redis_set(pipeline: int = 1) -> Traffic:
     return _key_value_traffic(_redis_sets(), _redis_sets(), pipeline)
 
 
+def _redis_gets() -> list[Exchange]:
+    return [Exchange(redis_command(b"GET", key), redis_string(_value(key))) for key in _KEYS]
+
+
 def redis_get(pipeline: int = 1) -> Traffic:
-    gets = [Exchange(redis_command(b"GET", key), redis_string(_value(key))) for key in _KEYS]
-    return _key_value_traffic(gets, _redis_sets(), pipeline)
+    return _key_value_traffic(_redis_gets(), _redis_sets(), pipeline)
+
+
+def redis_get_and_set() -> Traffic:
+    return _key_value_traffic(_redis_gets() + _redis_sets(), _redis_sets(), pipeline=1)
 
 
 def _memcached_gets_and_sets() -> tuple[list[Exchange], list[Exchange]]:

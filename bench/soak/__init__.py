@@ -1,1 +1,1 @@
-"""Holds threaded servers under load on two carriers, and looks for hangs, errors and growth."""
+"""Holds servers under load, with faults now and then, and looks for hangs, errors and growth."""

@@ -5,24 +5,32 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from bench.command_line import connection_count, duration, matching_names, prepare_to_run, run_main
+from bench.command_line import (
+    connection_count,
+    count_of,
+    duration,
+    matching_names,
+    prepare_to_run,
+    run_main,
+)
 from bench.content import temporary_site
 from bench.errors import BenchError
 from bench.ferry import ferry_run
 from bench.soak.cases import CASES, Case
-from bench.soak.run import FERRY_OPTIONS, Plan, soak
+from bench.soak.run import Plan, soak
 
 NAMES = [case.name for case in CASES]
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("soak", description="Keep threaded servers under load.")
+    parser = argparse.ArgumentParser("soak", description="Keep servers under load.")
     add = parser.add_argument
     names = partial(matching_names, known=NAMES)
     add("--list", action="store_true", help="list the workloads")
     add("--only", type=names, action="extend", metavar="NAME,...", help="* is allowed")
     add("--seconds", type=duration, default=600, help="of load on each server (default 600)")
     add("--connections", type=connection_count, default=128, metavar="N", help="default 128")
+    add("--rate", type=partial(count_of, "requests"), metavar="N", help="a second, for each server")
     add("--together", action="store_true", help="run all the servers at once")
     add("--ferry-option", action="append", default=[], metavar="OPTION", help="for ferry run")
     return parser.parse_args()
@@ -44,8 +52,8 @@ def main() -> int:
         return 0
     prepare_to_run()
     cases = [case for case in CASES if case.name in (arguments.only or NAMES)]
-    command = ferry_run(*FERRY_OPTIONS, *arguments.ferry_option)
-    plan = Plan(arguments.seconds, arguments.connections, command)
+    command = partial(ferry_run, *arguments.ferry_option)
+    plan = Plan(arguments.seconds, arguments.connections, command, arguments.rate)
     at_once = len(cases) if arguments.together else 1
     with temporary_site() as site, ThreadPoolExecutor(at_once) as threads:
         try:

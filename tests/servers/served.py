@@ -22,12 +22,15 @@ BUSY_REQUESTS = 3000
 class BackgroundLoad:
     def __init__(self, load, threads):
         self.requests = 0
+        self.lost = 0
         self._stopping = threading.Event()
         self._work = threads.submit(self._run, load)
 
     def _run(self, load):
         while not self._stopping.is_set():
-            self.requests += load.run(0.1).requests
+            done = load.run(0.1)
+            self.requests += done.requests
+            self.lost += done.lost
 
     def wait_for_more(self, requests=BUSY_REQUESTS):
         goal = self.requests + requests
@@ -72,13 +75,22 @@ class Served:
         [entry] = [each for each in self.stat()["processes"] if each["pid"] == pid]
         return entry
 
+    def wait_for_rise(self, counter, load):
+        before = self.totals()[counter]
+
+        def has_risen():
+            load.wait_for_more(100)
+            return self.totals()[counter] > before
+
+        wait_until(has_risen, f"{counter} rises")
+
     def assert_all_on(self):
         for part in self.server.parts:
             for each in self.ferry.stat(part.pid)["processes"]:
                 assert each["state"] == "on", each
 
     def workers(self):
-        return set(self.server.own_pids()) - {self.server.pid}
+        return self.server.workers()
 
     def stop_gracefully(self, master=None):
         """For nginx."""
@@ -91,9 +103,3 @@ class Served:
 
     def http(self):
         return contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.server.port))
-
-
-def read_http_body(stream):
-    assert stream.readline().startswith(b"HTTP/1.1 200 ")
-    length = int(http.client.parse_headers(stream)["Content-Length"])
-    return stream.read(length)

@@ -42,19 +42,35 @@ def bench(*arguments):
     ],
 )
 def test_the_load_fails_on_a_wrong_reply(tmp_path, reply, complaint):
+    with pytest.raises(BenchError, match=complaint):
+        slice_with(reply, tmp_path)
+
+
+@pytest.mark.parametrize("reply", [b"", HEADER + b"bo", HEADER.replace(b"200", b"503")])
+def test_a_tolerant_load_counts_a_cut_or_refused_reply(tmp_path, reply):
+    done = slice_with(reply, tmp_path, tolerant=True)
+    assert (done.requests, done.lost) == (0, 1)
+
+
+def test_a_tolerant_load_fails_on_a_wrong_byte(tmp_path):
+    with pytest.raises(BenchError, match="wrong bytes"):
+        slice_with(HEADER + b"bx", tmp_path, tolerant=True)
+
+
+def slice_with(reply, folder, tolerant=False):
     def answer():
         with listener.accept()[0] as peer:
             peer.recv(1000)
             peer.sendall(reply)
 
     exchange = Exchange(http_request("page"), b"body")
-    traffic = Traffic(lambda _: [exchange], connections=1, http=True, retry=True)
+    traffic = Traffic(lambda _: [exchange], connections=1, http=True, retry=True, tolerant=tolerant)
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
         listener.settimeout(30)
         threads.submit(answer)
         server = SimpleNamespace(port=listener.getsockname()[1], failure=BenchError)
-        with loading(server, traffic, tmp_path) as load, pytest.raises(BenchError, match=complaint):
-            load.run(0)
+        with loading(server, traffic, folder) as load:
+            return load.run(0)
 
 
 def test_a_paced_load_sends_as_many_requests_as_its_rate_says(site):

@@ -8,21 +8,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from served import read_http_body
 
 from bench.content import LARGE_FILE, MIXED_FILES, SMALL_PAGE
+from bench.faults import replace_workers
 from bench.recipes import ACCESS_LOG, nginx
 from bench.server import wait_until
-from bench.traffic import files, http_request
+from bench.traffic import files, http_request, read_http_body
 
 # A worker that retires closes its idle connections. The log shows whether a reply was lost too.
 PATIENT_TRAFFIC = dataclasses.replace(files(*MIXED_FILES[:100]), retry=True)
 
 
 def reload(served):
-    old = served.workers()
-    os.kill(served.server.pid, signal.SIGHUP)
-    wait_until(lambda: (now := served.workers()) and not now & old, "the workers are new")
+    replace_workers(served.server, signal.SIGHUP)
 
 
 def test_reload_under_load(serve):

@@ -3,7 +3,7 @@
 import pytest
 from served import FAULTY
 
-from bench.soak.run import FERRY_OPTIONS
+from bench.soak.cases import FERRY_OPTIONS
 from bench.workloads import BY_NAME
 
 pytestmark = pytest.mark.parametrize("engine", ["polled"])

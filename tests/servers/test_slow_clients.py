@@ -4,11 +4,11 @@ import socket
 import time
 
 import pytest
-from served import EAGER, FAULTY, read_http_body
+from served import EAGER, FAULTY
 
 from bench import recipes
 from bench.content import MEDIUM_PAGE, MIXED_FILES
-from bench.traffic import http_request
+from bench.traffic import http_request, read_http_body
 
 
 @pytest.mark.parametrize("variables", [EAGER, FAULTY], ids=["eager", "faulty"])

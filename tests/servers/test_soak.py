@@ -1,30 +1,42 @@
 """A moment of each soak, and the soak's own judgement."""
 
 import dataclasses
+import functools
 
 import pytest
+from served import EAGER
 
+from bench.content import SMALL_PAGE
 from bench.errors import BenchError
 from bench.soak import growth
-from bench.soak.cases import CASES
-from bench.soak.run import FERRY_OPTIONS, Plan, soak
+from bench.soak.cases import CASES, SWITCHES
+from bench.soak.run import Plan, soak
+from bench.traffic import files
 
-CARRIED = [case for case in CASES if case.is_carried]
+CARRIED = [case for case in CASES if case.saving == SWITCHES]
 BY_NAME = {case.name: case for case in CASES}
 
 
 def brief_plan(ferry, *options):
-    return Plan(seconds=1.2, connections=32, ferry_run=ferry.run(*options))
+    return Plan(seconds=1.2, connections=32, ferry_run=functools.partial(ferry.run, *options))
 
 
 @pytest.mark.parametrize("case", CARRIED, ids=lambda case: case.name)
 def test_a_server_holds_load_on_two_carriers(ferry, engine, site, case):
-    soak(case, brief_plan(ferry, *FERRY_OPTIONS, f"--engine={engine}"), site)
+    soak(case, brief_plan(ferry, f"--engine={engine}"), site)
+
+
+def test_a_paced_soak_goes_on_after_a_fault(ferry, site):
+    plan = dataclasses.replace(brief_plan(ferry), rate=5000)
+    traffic = dataclasses.replace(files(SMALL_PAGE), retry=True)
+    case = dataclasses.replace(BY_NAME["nginx-replaced"], traffic=traffic, variables=EAGER)
+    record = soak(case, plan, site)
+    assert (record.faults, record.lost) == (1, 0)
 
 
 def test_a_soak_fails_if_no_thread_ran_on_a_carrier(ferry, site):
-    case = dataclasses.replace(BY_NAME["memcached"], is_carried=True)
-    with pytest.raises(BenchError, match="no thread ran on a carrier"):
+    case = dataclasses.replace(BY_NAME["memcached"], saving=SWITCHES, options=())
+    with pytest.raises(BenchError, match="thread_switches no longer rose"):
         soak(case, brief_plan(ferry), site)
 
 

@@ -12,8 +12,7 @@ from bench.content import SMALL_PAGE
 from bench.errors import BenchError
 from bench.recipes import ECHO, apache
 from bench.server import wait_until
-from bench.soak.cases import APACHE_ERROR, BORROWING
-from bench.soak.run import FERRY_OPTIONS
+from bench.soak.cases import APACHE_ERROR, BORROWING, FERRY_OPTIONS
 from bench.traffic import echoes, files
 
 CONNECTIONS = 32

@@ -13,6 +13,7 @@
 
 static int poller;
 static SSL_CTX *tls_context;
+static long losses;
 
 void connections_set_up(void) {
     poller = epoll_create1(EPOLL_CLOEXEC);
@@ -103,6 +104,10 @@ static bool on_end(struct connection *connection, int error) {
     close_socket(connection);
     if (state == CONNECTION_AWAITING_EOF && error == 0)
         return true;
+    if (options.tolerant) {
+        losses += state != CONNECTION_IDLE;
+        return true;
+    }
     bool between_replies = state == CONNECTION_IDLE || !reply_has_begun(&connection->reply);
     if (!options.retry || !connection->has_been_answered || !between_replies)
         errx(1, "a connection was lost (%s) after %zu of %zu bytes",
@@ -131,13 +136,22 @@ static bool on_readable(struct connection *connection) {
             return on_end(connection, size < 0 ? errno : 0);
         if (connection->state != CONNECTION_RECEIVING)
             errx(1, "%zd bytes arrived that nothing asked for", size);
-        if (reply_check(&connection->reply, buffer, size)) {
+        bool is_complete = reply_check(&connection->reply, buffer, size);
+        if (connection->reply.is_refusal)
+            return on_end(connection, 0);
+        if (is_complete) {
             connection->has_been_answered = true;
             connection->state =
                 connection->reply.closes ? CONNECTION_AWAITING_EOF : CONNECTION_IDLE;
         }
     } while (connection->tls && SSL_has_pending(connection->tls));
     return connection->state == CONNECTION_IDLE;
+}
+
+long connections_take_losses(void) {
+    long taken = losses;
+    losses = 0;
+    return taken;
 }
 
 struct connection *connections_next_answered(int timeout_ms) {

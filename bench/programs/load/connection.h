@@ -27,5 +27,8 @@ void connections_set_up(void);
 /* Sends a request, on a new socket if need be. */
 void connection_ask(struct connection *connection, const struct exchange *exchange);
 
+/* How many replies a tolerant load has done without since the last call. */
+long connections_take_losses(void);
+
 /* Handles input, waiting at most once. Returns a connection whose reply is complete, or NULL. */
 struct connection *connections_next_answered(int timeout_ms);

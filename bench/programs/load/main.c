@@ -15,7 +15,8 @@
 struct options options = {.connections = 1};
 
 static const char usage[] =
-    "usage: load --port N [--connections N] [--idle N] [--http] [--tls] [--retry] SCRIPT";
+    "usage: load --port N [--connections N] [--idle N] [--http] [--tls] [--retry] "
+    "[--tolerant] SCRIPT";
 
 static int parse_count(const char *text) {
     char *end;
@@ -28,13 +29,10 @@ static int parse_count(const char *text) {
 /* Returns the script's path. */
 static const char *parse_options(int argc, char **argv) {
     static const struct option known[] = {
-        {"port", required_argument, NULL, 'p'},
-        {"connections", required_argument, NULL, 'c'},
-        {"idle", required_argument, NULL, 'i'},
-        {"http", no_argument, NULL, 'h'},
-        {"tls", no_argument, NULL, 't'},
-        {"retry", no_argument, NULL, 'r'},
-        {0},
+        {"port", required_argument, NULL, 'p'}, {"connections", required_argument, NULL, 'c'},
+        {"idle", required_argument, NULL, 'i'}, {"http", no_argument, NULL, 'h'},
+        {"tls", no_argument, NULL, 't'},        {"retry", no_argument, NULL, 'r'},
+        {"tolerant", no_argument, NULL, 'l'},   {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (letter) {
@@ -55,6 +53,9 @@ static const char *parse_options(int argc, char **argv) {
             break;
         case 'r':
             options.retry = true;
+            break;
+        case 'l':
+            options.tolerant = true;
             break;
         default:
             errx(2, usage);
@@ -90,8 +91,10 @@ int main(int argc, char **argv) {
     while (scanf("%lf %lf", &seconds, &rate) == 2) {
         struct slice slice = {.duration_ns = (long)(seconds * 1e9), .rate = rate};
         slice_run(&slice, connections, options.connections);
-        printf("{\"exchanges\": %ld, \"seconds\": %.6f, \"mean_us\": %.1f, \"p99_us\": %.1f}\n",
-               slice.latencies.total, (double)slice.elapsed_ns / 1e9,
+        long lost = connections_take_losses();
+        printf("{\"exchanges\": %ld, \"lost\": %ld, \"seconds\": %.6f, \"mean_us\": %.1f, "
+               "\"p99_us\": %.1f}\n",
+               slice.latencies.total - lost, lost, (double)slice.elapsed_ns / 1e9,
                (double)slice.latencies.sum_ns / 1e3 / fmax((double)slice.latencies.total, 1),
                (double)latencies_quantile(&slice.latencies, 0.99) / 1e3);
         fflush(stdout);

@@ -12,7 +12,8 @@ struct options {
     int idle;  /* further connections, which make one request and then only stay open */
     bool http; /* a reply has an HTTP header in front of the expected bytes */
     bool tls;
-    bool retry; /* ask again, as browsers do, if a used connection closes instead of replying */
+    bool retry;    /* ask again, as browsers do, if a used connection closes instead of replying */
+    bool tolerant; /* count replies that are cut or refused; a wrong byte still fails */
 };
 
 extern struct options options;

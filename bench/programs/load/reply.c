@@ -12,6 +12,7 @@ void reply_expect(struct reply *reply, const struct exchange *exchange) {
     reply->header_size = 0;
     reply->in_header = options.http;
     reply->closes = false;
+    reply->is_refusal = false;
 }
 
 bool reply_has_begun(const struct reply *reply) {
@@ -27,14 +28,21 @@ static const char *header_value(const char *header, const char *name) {
     return "";
 }
 
+static bool begins_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 static void check_header(struct reply *reply) {
-    static const char status[] = "HTTP/1.1 200 ";
+    /* Apache says 403 whenever it cannot open a file. */
+    reply->is_refusal = options.tolerant && (begins_with(reply->header, "HTTP/1.1 50") ||
+                                             begins_with(reply->header, "HTTP/1.1 403 "));
+    if (reply->is_refusal)
+        return;
     size_t length = strtoul(header_value(reply->header, "\ncontent-length:"), NULL, 10);
-    if (strncmp(reply->header, status, strlen(status)) != 0 ||
-        length != reply->exchange->reply_size)
+    if (!begins_with(reply->header, "HTTP/1.1 200 ") || length != reply->exchange->reply_size)
         errx(1, "expected status 200 and %zu bytes, but got\n%s", reply->exchange->reply_size,
              reply->header);
-    reply->closes = strncmp(header_value(reply->header, "\nconnection:"), " close", 6) == 0;
+    reply->closes = begins_with(header_value(reply->header, "\nconnection:"), " close");
 }
 
 /* Returns how many of the bytes belong to the header. */
@@ -64,6 +72,8 @@ bool reply_check(struct reply *reply, const char *bytes, size_t size) {
         bytes += taken;
         size -= taken;
     }
+    if (reply->is_refusal)
+        return false;
     const struct exchange *exchange = reply->exchange;
     if (size > exchange->reply_size - reply->matched ||
         memcmp(bytes, exchange->reply + reply->matched, size) != 0)

@@ -10,7 +10,8 @@ struct reply {
     size_t matched; /* bytes of the expected reply */
     size_t header_size;
     bool in_header;
-    bool closes; /* the server has said that this is the connection's last */
+    bool closes;     /* the server has said that this is the connection's last */
+    bool is_refusal; /* an error page, which only a tolerant load takes */
     char header[1024];
 };
 
