@@ -57,20 +57,23 @@ static enum way way_of(int fd) {
     return flags & O_NONBLOCK ? WAY_NONE : WAY_OTHER;
 }
 
-struct outlet *outlet_of(int fd) {
+struct outlet outlet_of(int fd) {
     /* Its error is for the flush to tell. */
-    static struct outlet not_open = {.way = WAY_OTHER};
+    const struct outlet not_open = {.way = WAY_OTHER};
     struct descriptor *entry = descriptor_find(fd);
-    if (LIKELY(entry && entry->outlet.way > WAY_NONE))
-        return &entry->outlet;
+    enum way way = entry ? LOAD(entry->outlet.way) : WAY_UNKNOWN;
+    if (LIKELY(way > WAY_NONE))
+        return (struct outlet){way, LOAD(entry->outlet.file)};
     if (descriptor_kind(fd) >= KIND_LENT)
-        return &not_open;
-    enum way way = entry && entry->outlet.way ? WAY_NONE : way_of(fd);
+        return not_open;
+    if (way == WAY_NONE)
+        return (struct outlet){.way = WAY_NONE};
+    way = way_of(fd);
     if (way == WAY_UNKNOWN)
-        return &not_open;
+        return not_open;
     entry = descriptor_make(fd);
     if (!entry)
-        return NULL;
+        return (struct outlet){.way = WAY_NONE};
     struct outlet outlet = {.way = way};
     struct stat status = {0};
     if (outlet_can_fill(&outlet) && !SYS(fstat, fd, &status)) {
@@ -79,9 +82,9 @@ struct outlet *outlet_of(int fd) {
         set_room(&outlet,
                  connection && connection_holdable(connection) ? LOAD(connection->room) : 0);
     }
-    entry->outlet.file = outlet.file;
+    STORE(entry->outlet.file, outlet.file);
     STORE(entry->outlet.way, way);
-    return way == WAY_NONE ? NULL : &entry->outlet;
+    return outlet;
 }
 
 bool outlet_take_room(struct outlet *outlet, long length, bool is_merged) {
@@ -121,7 +124,7 @@ void outlet_find_room(struct outlet *outlet, int fd) {
 
 static void forget(int fd) {
     struct descriptor *entry = descriptor_find(fd);
-    if (entry && entry->outlet.way)
+    if (entry && LOAD(entry->outlet.way))
         STORE(entry->outlet.way, WAY_UNKNOWN);
 }
 
@@ -158,12 +161,14 @@ void outlets_note_unrecorded(const struct call *call) {
                    : call->number == SYS_tee                                                    ? 1
                    : call->number == SYS_splice                                                 ? 2
                                                 : -1;
-    const struct outlet *outlet = argument < 0 ? NULL : outlet_of((int)call->arg[argument]);
-    if (outlet && outlet_can_fill(outlet) && known_room(outlet))
-        set_room(outlet, 0);
+    if (argument < 0)
+        return;
+    struct outlet outlet = outlet_of((int)call->arg[argument]);
+    if (outlet_can_fill(&outlet) && known_room(&outlet))
+        set_room(&outlet, 0);
 }
 
 bool outlet_is_behind(const struct outlet *outlet, int fd) {
     const struct descriptor *entry = descriptor_find(fd);
-    return entry && entry->outlet.file == outlet->file;
+    return entry && LOAD(entry->outlet.file) == outlet->file;
 }

@@ -4,8 +4,9 @@
 #include "base/call.h"
 #include "process/descriptors.h"
 
-/* NULL if nothing may be recorded for it. */
-struct outlet *outlet_of(int fd);
+/* A copy, since another thread may learn or forget it meanwhile. With WAY_NONE nothing is
+ * recorded. */
+struct outlet outlet_of(int fd);
 
 static inline bool outlet_is_socket(const struct outlet *outlet) {
     return outlet->way == WAY_STREAM || outlet->way == WAY_DATAGRAMS;

@@ -12,12 +12,12 @@
 struct output {
     struct call call; /* as it will be made */
     struct payload payload;
-    struct outlet *outlet;
+    struct outlet outlet;
 };
 
 /* Each call with bytes becomes a write, a pwrite64 or a sendto. False if it cannot. */
 static ALWAYS_INLINE bool describe(struct output *output, const struct call *call) {
-    enum way way = output->outlet->way;
+    enum way way = output->outlet.way;
     struct call plain = *call;
     output->call = (struct call){SYS_write, {call->arg[0]}};
     if (call->number == SYS_pwrite64 || call->number == SYS_pwritev) {
@@ -25,7 +25,7 @@ static ALWAYS_INLINE bool describe(struct output *output, const struct call *cal
         output->call.number = SYS_pwrite64;
         output->call.arg[3] = call->arg[3];
     } else if (call->number == SYS_sendto || call->number == SYS_sendmsg ||
-               outlet_is_socket(output->outlet)) {
+               outlet_is_socket(&output->outlet)) {
         output->call.number = SYS_sendto;
         if (call->number == SYS_sendto && way == WAY_DATAGRAMS)
             plain.arg[4] = 0;
@@ -42,7 +42,7 @@ static bool can_merge(const struct call *last, const struct output *output, long
     const struct call *next = &output->call;
     if (last->number != next->number || (int)last->arg[0] != (int)next->arg[0])
         return false;
-    switch (output->outlet->way) {
+    switch (output->outlet.way) {
     case WAY_FILE:
         return next->number == SYS_write ||
                (next->number == SYS_pwrite64 && last->arg[3] + last->arg[2] == next->arg[3]);
@@ -62,9 +62,8 @@ static long stage_file(const struct segment *segment, struct output *output,
     struct payload *payload = &output->payload;
     int fd = (int)payload->source;
     enum descriptor_kind kind = descriptor_kind(fd);
-    const struct outlet *source = kind == KIND_LENT || kind == KIND_FILE ? NULL : outlet_of(fd);
-    if ((kind != KIND_LENT && kind != KIND_FILE && (!source || source->way != WAY_FILE)) ||
-        output->outlet->way != WAY_STREAM || payload->size > LARGEST_RECORDED ||
+    if ((kind != KIND_LENT && kind != KIND_FILE && outlet_of(fd).way != WAY_FILE) ||
+        output->outlet.way != WAY_STREAM || payload->size > LARGEST_RECORDED ||
         segment->has_file_output || segment_names(segment, fd))
         return PAYLOAD_AWKWARD;
     if (!call->arg[2])
@@ -123,10 +122,10 @@ static ALWAYS_INLINE long append(struct segment *segment, struct output *output,
     struct call *last =
         segment->count > segment->first ? &segment->calls[segment->count - 1] : NULL;
     bool merges = last && can_merge(last, output, length);
-    if (outlet_can_fill(output->outlet) && !outlet_take_room(output->outlet, length, merges))
+    if (outlet_can_fill(&output->outlet) && !outlet_take_room(&output->outlet, length, merges))
         return NO_ROOM;
     segment->used += length + output->call.arg[5];
-    segment->has_file_output |= !outlet_can_fill(output->outlet);
+    segment->has_file_output |= !outlet_can_fill(&output->outlet);
     if (merges) {
         COUNT(calls_merged);
         last->arg[2] += length;
@@ -135,8 +134,7 @@ static ALWAYS_INLINE long append(struct segment *segment, struct output *output,
     } else {
         output->call.arg[1] = (long)to;
         output->call.arg[2] = length;
-        segment->calls[segment->count] = output->call;
-        STORE(segment->count, segment->count + 1);
+        segment_add(segment, &output->call);
     }
     if (output->payload.shape == SHAPE_FILE)
         commit_file(output, call, length);
@@ -153,14 +151,14 @@ static bool has_calls_for(const struct segment *segment, const struct outlet *ou
 static long record_output(struct segment *segment, const struct call *call) {
     int fd = (int)call->arg[0];
     struct output output = {.outlet = outlet_of(fd)};
-    if (!output.outlet || !describe(&output, call))
+    if (output.outlet.way == WAY_NONE || !describe(&output, call))
         return NOT_RECORDED;
     long result = append(segment, &output, call);
     if (LIKELY(result != NO_ROOM))
         return result;
-    if (has_calls_for(segment, output.outlet) && segment_run(segment, FOREVER))
+    if (has_calls_for(segment, &output.outlet) && segment_run(segment, FOREVER))
         return CALL_RESTART;
-    outlet_find_room(output.outlet, fd);
+    outlet_find_room(&output.outlet, fd);
     result = append(segment, &output, call);
     return result == NO_ROOM ? NOT_RECORDED : result;
 }
@@ -176,7 +174,6 @@ long record_call(struct segment *segment, const struct call *call) {
     if (descriptor_kind((int)call->arg[0]) == KIND_LENT &&
         !segment_names(segment, (int)call->arg[0]))
         return segment_make(call);
-    segment->calls[segment->count] = *call;
-    STORE(segment->count, segment->count + 1);
+    segment_add(segment, call);
     return 0;
 }

@@ -42,8 +42,7 @@ static long run_one(struct call *call, long deadline) {
     if (!has_bytes(call))
         return segment_make(call);
     /* With a deadline it must not block, and a writable pipe has room for only so much. */
-    const struct outlet *outlet = deadline == FOREVER ? NULL : outlet_of((int)call->arg[0]);
-    bool is_sparing = outlet && outlet->way == WAY_PIPE;
+    bool is_sparing = deadline != FOREVER && outlet_of((int)call->arg[0]).way == WAY_PIPE;
     if (deadline != FOREVER && call->number == SYS_sendto)
         call->arg[3] |= MSG_DONTWAIT;
     for (bool waits = false; call->arg[2];) {
@@ -99,13 +98,13 @@ static void before_call(struct segment *segment, const struct call *call) {
 
 static void empty(struct segment *segment) {
     STORE(segment->count, 0);
-    segment->first = 0;
+    STORE(segment->first, 0);
     segment->used = 0;
     segment->has_file_output = false;
 }
 
 long segment_run(struct segment *segment, long deadline) {
-    for (; segment->first < segment->count; segment->first++) {
+    for (; segment->first < segment->count; STORE(segment->first, segment->first + 1)) {
         struct call *call = &segment->calls[segment->first];
         before_call(segment, call);
         long result = run_one(call, deadline);
@@ -135,8 +134,8 @@ void segment_discard(struct segment *segment) {
 }
 
 bool segment_names(const struct segment *segment, int fd) {
-    for (unsigned i = segment->first; i < segment->count; i++)
-        if ((int)segment->calls[i].arg[0] == fd)
+    for (unsigned i = LOAD(segment->first); i < LOAD(segment->count); i++)
+        if (LOAD(segment->named[i]) == fd)
             return true;
     return false;
 }

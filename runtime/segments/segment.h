@@ -26,6 +26,7 @@ struct segment {
     struct segment *next;
     unsigned sent_count;
     int sent_to[SEGMENT_CALLS]; /* connections for which fuse may yet meet an error */
+    int named[SEGMENT_CALLS];   /* each call's descriptor, for those without the lock */
     struct iovec pieces[MOST_PIECES];
     struct call
         calls[SEGMENT_CALLS]; /* write, pwrite64 or sendto from the arena; shutdown; close */
@@ -41,4 +42,11 @@ int segment_error(struct segment *segment);
 
 void segment_discard(struct segment *segment);
 
+static inline void segment_add(struct segment *segment, const struct call *call) {
+    segment->calls[segment->count] = *call;
+    STORE(segment->named[segment->count], (int)call->arg[0]);
+    STORE(segment->count, segment->count + 1);
+}
+
+/* Without the lock, it may miss only calls that are recorded meanwhile. */
 bool segment_names(const struct segment *segment, int fd);
