@@ -44,6 +44,7 @@ file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 add_library(ferry-api SHARED ${api_sources} base/sys.c base/text.c base/lock.c calls/calls.c
   control/cores.c control/host.c table/page.c table/polled.c)
 target_link_libraries(ferry-api PRIVATE ${URING_ARCHIVE})
+target_compile_definitions(ferry-api PRIVATE WITHOUT_COUNTERS)
 target_include_directories(ferry-api PRIVATE . base/x86_64
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(ferry-api PRIVATE

@@ -30,7 +30,12 @@
 extern THREAD_LOCAL struct counter_slot *thread_counters;
 extern struct counter_slot unread_counters;
 
+/* In libferry no thread has a slot, and all would fight over one cache line. */
+#ifdef WITHOUT_COUNTERS
+#define COUNT_MANY(name, amount) ((void)(amount))
+#else
 #define COUNT_MANY(name, amount) (thread_counters->count[COUNTER_##name] += (amount))
+#endif
 #define COUNT(name) COUNT_MANY(name, 1)
 
 static ALWAYS_INLINE long sys6(long number, long a0, long a1, long a2, long a3, long a4, long a5) {
