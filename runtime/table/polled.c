@@ -168,7 +168,7 @@ static enum outcome run_supervised(struct seat *seat, struct page *page,
         page_put_back(page, entry);
         return REFUSED;
     }
-    unsigned long call = seat->call + 1;
+    unsigned long call = LOAD(seat->call) + 1;
     seat->page = page;
     seat->entry = entry;
     STORE(seat->call, call);

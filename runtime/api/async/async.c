@@ -81,7 +81,7 @@ static bool needs_caller(const struct ferry_entry *entry) {
 
 static ALWAYS_INLINE int submit(struct ferry_entry *entry, struct callback callback) {
     struct poster *poster = own_poster;
-    if (UNLIKELY(!is_own(poster, entry) || entry->status == ENTRY_POSTED))
+    if (UNLIKELY(!is_own(poster, entry) || LOAD(entry->status) == ENTRY_POSTED))
         return -EINVAL;
     if (UNLIKELY(callback.function && !poster->driven))
         return -ENOTSUP;
@@ -114,7 +114,7 @@ EXPORTED int ferry_async_submit_then(struct ferry_entry *entry,
 
 EXPORTED int ferry_async_test(const struct ferry_entry *entry) {
     struct poster *poster = own_poster;
-    if (UNLIKELY(!is_own(poster, entry) || entry->status == ENTRY_UNPOSTED))
+    if (UNLIKELY(!is_own(poster, entry) || LOAD(entry->status) == ENTRY_UNPOSTED))
         return -EINVAL;
     if (entry_is_done(entry))
         return 1;

@@ -150,7 +150,7 @@ static void on_interrupt(void *argument) {
 void driven_post(struct driven *driven, struct ferry_entry *entry, struct callback callback) {
     uint8_t index = poster_index(driven->poster, entry);
     struct ferry_entry *twin = &driven->twins.entries[index];
-    if (UNLIKELY(twin->status == ENTRY_POSTED))
+    if (UNLIKELY(LOAD(twin->status) == ENTRY_POSTED))
         take_back_lent(driven);
     *twin = *entry;
     twin->result = 0;
@@ -221,7 +221,7 @@ static void forked(struct poster *poster) {
         return;
     }
     for (unsigned index = 0; index < FERRY_PAGE_ENTRIES; index++)
-        if (driven->twins.entries[index].status == ENTRY_POSTED)
+        if (LOAD(driven->twins.entries[index].status) == ENTRY_POSTED)
             make_due(driven, (uint8_t)index);
     arch_fill(&driven->twins, 0, sizeof driven->twins);
     driven->out_count = driven->lent_count = 0;

@@ -46,14 +46,14 @@ static void release_spare(void) {
 /* No call can read, write or wait on this. */
 static bool has_stand_in(void) {
     if (stand_in < 0)
-        stand_in = descriptor_hide(SYS(openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC));
+        STORE(stand_in, descriptor_hide(SYS(openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC)));
     return stand_in >= 0;
 }
 
 void loans_close_stand_in(void) {
     if (stand_in >= 0)
         descriptor_close_own(stand_in);
-    stand_in = -1;
+    STORE(stand_in, -1);
 }
 
 /* Nothing tells of a limit that another process sets, and the spare would get around it. */

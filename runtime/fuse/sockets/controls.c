@@ -21,7 +21,7 @@ static bool may_drop(const struct connection *connection) {
 
 static bool changes_nothing(const struct connection *connection, int name, bool on) {
     return option_changes_nothing(name, on, connection->corked, connection->nodelay,
-                                  connection->kernel_more || LOAD(connection->held));
+                                  LOAD(connection->kernel_more) || LOAD(connection->held));
 }
 
 long controls_set_option(const struct call *call, struct connection *connection) {
@@ -49,7 +49,7 @@ long controls_set_option(const struct call *call, struct connection *connection)
     if (result == 0 && is_followed && name == TCP_NODELAY)
         connection->nodelay = value ? NODELAY_ON : NODELAY_OFF;
     if (level == SOL_SOCKET && name == SO_SNDBUF)
-        connection->room = 0;
+        STORE(connection->room, 0);
     return result;
 }
 

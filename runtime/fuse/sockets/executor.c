@@ -101,10 +101,10 @@ static void enter_in_table(struct executor *executor, const struct entry *entry)
                               {entry->fd, (long)(executor->arena + entry->offset), entry->length,
                                MSG_DONTWAIT | MSG_NOSIGNAL | (entry->more ? MSG_MORE : 0)}};
         faults_inject(call);
-        connection->kernel_more = entry->more;
+        STORE(connection->kernel_more, entry->more);
     } else if (connection->push_owed && !connection->kernel_corked) {
         set_cork(entry->fd, 0);
-        connection->kernel_more = false;
+        STORE(connection->kernel_more, false);
     }
     connection->push_owed = false;
 }

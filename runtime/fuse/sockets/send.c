@@ -31,7 +31,7 @@ static void use_room(struct connection *connection, long length) {
 }
 
 static bool has_room(struct connection *connection, int fd, long length, long held) {
-    if (LIKELY(connection->room >= buffer_cost(length)))
+    if (LIKELY(LOAD(connection->room) >= buffer_cost(length)))
         return true;
     uint32_t memory[SK_MEMINFO_WMEM_QUEUED + 1] = {0};
     socklen_t size = sizeof memory;
@@ -41,19 +41,19 @@ static bool has_room(struct connection *connection, int fd, long length, long he
     long size_now = memory[SK_MEMINFO_SNDBUF];
     long vacant = size_now - memory[SK_MEMINFO_WMEM_QUEUED];
     long trusted = LARGER(vacant / 3, SMALLER(vacant, ARENA_BYTES));
-    connection->room = (int)(vacant > size_now / 2 ? trusted : 0) + faults_extra_room();
+    STORE(connection->room, (int)(vacant > size_now / 2 ? trusted : 0) + faults_extra_room());
     if (held)
         use_room(connection, held);
-    return connection->room >= buffer_cost(length);
+    return LOAD(connection->room) >= buffer_cost(length);
 }
 
 static bool is_open(struct connection *connection, int fd) {
     uint32_t doubt = LOAD(connection_doubt);
-    if (LIKELY(connection->doubt == doubt))
+    if (LIKELY(LOAD(connection->doubt) == doubt))
         return true;
     if (!connection_inspect(connection, fd))
         return false;
-    connection->doubt = doubt;
+    STORE(connection->doubt, doubt);
     return true;
 }
 
@@ -222,12 +222,12 @@ static ALWAYS_INLINE long send_plainly(const struct call *call, struct connectio
 
     if (LIKELY(result > 0 && payload->plain)) {
         use_room(connection, result);
-        connection->kernel_more = payload->flags & MSG_MORE;
+        STORE(connection->kernel_more, payload->flags & MSG_MORE);
     } else if (result != CALL_RESTART) {
         STORE(connection->room, 0);
         STORE(connection->doubt, 0);
         drained_connection = NULL;
-        connection->kernel_more = true;
+        STORE(connection->kernel_more, true);
     }
     if (led)
         end_lead_in(own_executor, connection, result > 0);
@@ -292,7 +292,7 @@ static bool uncork(struct connection *connection, bool closing) {
     if (dropped) {
         COUNT_MANY(corks_dropped, closing ? 1 : 2);
         connection->corked = false;
-        connection->push_owed = connection->kernel_more && !closing;
+        connection->push_owed = LOAD(connection->kernel_more) && !closing;
         entry->more = closing;
         end_reply(executor);
     }

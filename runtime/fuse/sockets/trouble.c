@@ -68,7 +68,7 @@ static void keep_error(struct connection *connection, int fd, int error) {
     COUNT(deferred_errors);
     log_descriptor(fd, "kept for the program, from a flush: errno ", error);
     connection->error = error;
-    connection->generation = 0;
+    STORE(connection->generation, 0);
     /* The program may have used up the edge of the failure before it sent. */
     if ((connection->watch.events & (EPOLLET | EPOLLONESHOT)) == EPOLLET)
         trouble_rearm(connection, fd);
@@ -115,7 +115,7 @@ bool trouble_drain(struct connection *connection, int fd) {
 
 void trouble_begin(const struct entry *entry, const char *bytes, long result) {
     struct connection *connection = entry->connection;
-    connection->room = 0;
+    STORE(connection->room, 0);
     if (result < 0 && !is_lack_of_room(result)) {
         keep_error(connection, entry->fd, (int)-result);
         update_mark(connection, entry->fd);
@@ -128,7 +128,7 @@ void trouble_begin(const struct entry *entry, const char *bytes, long result) {
     struct backlog *backlog = pages_map(sizeof *backlog + length);
     if (!backlog) {
         reset(entry->fd);
-        connection->generation = 0;
+        STORE(connection->generation, 0);
         return;
     }
     backlog->length = length;
@@ -200,7 +200,7 @@ static void settle(struct connection *connection, int fd, bool may_grow_buffer, 
     while (!trouble_drain(connection, fd)) {
         if (monotonic_ns() > deadline) {
             reset(fd);
-            connection->generation = 0;
+            STORE(connection->generation, 0);
             end_backlog(connection, fd);
             return;
         }
