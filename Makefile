@@ -15,7 +15,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLA
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all install package demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
-.PHONY: bench-polling bench-profiler soak fuzz lint clean
+.PHONY: bench-polling bench-profiler soak fuzz sanitize lint clean
 .NOTPARALLEL:
 
 all:
@@ -107,6 +107,18 @@ fuzz:
 	mkdir -p $(BUILD)/corpus
 	$(BUILD)/tests/strace/fuzz/fuzz-readers -max_total_time=120 -timeout=10 \
 	  -artifact_prefix=$(BUILD)/ $(ARGS) $(BUILD)/corpus tests/strace/samples
+
+sanitize: sanitize-trap sanitize-command sanitize-address sanitize-thread
+
+# Programs that `ferry cc` builds have Clang's sanitizers, and so must the libraries that they use.
+sanitize-address sanitize-thread: SANITIZER_FLAGS := -DCMAKE_C_COMPILER=clang-19
+sanitize-%:
+	@scripts/install-packages build demo bench polling test $(if $(SANITIZER_FLAGS),fuzz)
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile)
+	$(call configure,-DFERRY_TESTS=ON -DFERRY_SANITIZE=$* $(SANITIZER_FLAGS) -B $(BUILD)/sanitize/$*)
+	cmake --build $(BUILD)/sanitize/$* --parallel $(JOBS) --target sanitized
+	$(PYTHON) -m tests.sanitizers $* $(BUILD)/sanitize/$* -n $(JOBS) $(ARGS)
 
 lint: $(BUILD)/venv/installed
 	@scripts/install-packages build demo bench polling test lint

@@ -12,6 +12,8 @@ import pytest
 from bench.content import temporary_site
 
 BUILD = Path(os.environ.get("BUILD", Path(__file__).parent.parent / "build")).resolve()
+# A sanitized build has only the files that differ, and they take the place of the plain ones.
+BUILDS = [BUILD, *map(Path, filter(None, [os.environ.get("SANITIZED_BUILD")]))]
 
 
 class Ferry:
@@ -38,9 +40,10 @@ def ferry():
     with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
         root = Path(folder)
         root.chmod(0o755)
-        for part in ("bin", "include", "lib", "share", "tests/bin", "examples/bin"):
-            if (BUILD / part).exists():
-                shutil.copytree(BUILD / part, root / part)
+        for build in BUILDS:
+            for part in ("bin", "include", "lib", "share", "tests/bin", "examples/bin"):
+                if (build / part).exists():
+                    shutil.copytree(build / part, root / part, dirs_exist_ok=True)
         yield Ferry(root)
 
 

@@ -1,7 +1,6 @@
-find_package(OpenMP REQUIRED COMPONENTS C)
-
 add_executable(openmp-sum programs/openmp_sum.c)
-target_link_libraries(openmp-sum PRIVATE OpenMP::OpenMP_C)
+target_compile_options(openmp-sum PRIVATE -fopenmp)
+target_link_options(openmp-sum PRIVATE -fopenmp)
 
 add_executable(debuggee programs/debuggee.c)
 target_compile_options(debuggee PRIVATE -O0 -g)

@@ -1,0 +1,1 @@
+"""Runs existing tests on builds with sanitizers."""
