@@ -41,12 +41,13 @@ def main() -> int:
     terms = [f"not ({words})" for words in sorted(left_out)]
     terms += [f"(proofs.py or {arguments.k})"] if arguments.k else []
     paths = [HERE / "proofs.py", *(HERE.parent / path for path in model["tests"])]
+    pytest = [sys.executable, "-m", "pytest", "--timeout=600"]
 
     with tempfile.TemporaryDirectory(prefix="ferry-") as folder:
         reports = Path(folder)
         reports.chmod(0o777)
         status = subprocess.call(
-            [sys.executable, "-m", "pytest", *paths, "-k", " and ".join(terms), *others],
+            [*pytest, *paths, "-k", " and ".join(terms), *others],
             env=environment(arguments.kind, arguments.build.resolve(), reports),
         )
         for report in sorted(reports.iterdir()):
