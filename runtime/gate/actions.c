@@ -15,6 +15,7 @@ static struct action_table process_actions;
 static struct lock lock;
 static void *receiver;
 static bool retired;
+static bool guards_first_process;
 
 static struct action_table *table(void) {
     return vforked_actions ? vforked_actions : &process_actions;
@@ -51,9 +52,10 @@ static bool needs_receiver(int signal, const struct kernel_action *action) {
         return false;
     if (action_is_handler(action) || (SIGNAL_BIT(signal) & actions_always_received()))
         return true;
-    /* The kernel shields the first process of a namespace from default actions. */
+    /* The kernel shields the first process of a namespace from default actions, except for its own
+     * faults. Those come again after the receiver; a trap would not. */
     return table()->guarding && action->handler == (void *)SIG_DFL && signal_is_fatal(signal) &&
-           control.pid != 1;
+           (control.pid != 1 || signal == SIGILL || signal == SIGFPE);
 }
 
 static long set_in_kernel(int signal, const struct kernel_action *action) {
@@ -140,7 +142,14 @@ void actions_guard(void) {
     if (LOAD(process_actions.guarding))
         return;
     STORE(process_actions.guarding, true);
+    STORE(guards_first_process, control.pid == 1);
     actions_take_back(~UNCATCHABLE);
+}
+
+void actions_forked(void) {
+    if (guards_first_process)
+        actions_take_back(~UNCATCHABLE);
+    guards_first_process = process_actions.guarding && control.pid == 1;
 }
 
 long actions_change(const struct call *call) {

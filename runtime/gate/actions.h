@@ -33,6 +33,9 @@ bool signal_is_fatal(int signal);
 /* From now on a fatal signal reaches the receiver first. */
 void actions_guard(void);
 
+/* A child of a namespace's first process lacks its shield, and needs the guard for every signal. */
+void actions_forked(void);
+
 /* Whether the signal would end the process, but reaches the receiver first. */
 bool actions_guards(int signal);
 void actions_hand_over(uint64_t signals);

@@ -191,6 +191,8 @@ long clone_finish(struct gate_frame *frame) {
         pending_faults = 0;
     if (result == 0 && (cloning.flags & CLONE_CLEAR_SIGHAND))
         actions_cleared();
+    if (result == 0 && !shares_memory)
+        actions_forked();
     signal_mask_swap(cloning.mask);
     masks_raise_pending();
     return result;
