@@ -58,13 +58,8 @@ std::optional<Runtime> Runtime::find(pid_t pid) {
         for (const std::string &mapping : mappings) {
             const auto block =
                 is_runtime_data(mapping) ? search_mapping(memory, mapping) : std::nullopt;
-            if (!block)
-                continue;
-            if (block->version != CONTROL_VERSION)
-                throw Unreachable(fmt::format(
-                    "process {} runs another version of Ferry; use the command that started it",
-                    pid));
-            return Runtime(std::move(memory), *block);
+            if (block)
+                return Runtime(pid, std::move(memory), *block);
         }
         break;
     }
@@ -72,6 +67,10 @@ std::optional<Runtime> Runtime::find(pid_t pid) {
 }
 
 std::optional<uint64_t> Runtime::family_id() const {
+    if (copy.version != CONTROL_VERSION)
+        throw Unreachable(fmt::format("process {} runs another version of Ferry; until it is "
+                                      "restarted, only `ferry off` and `on` can reach it",
+                                      pid));
     uint64_t id = 0;
     if (!copy.family || !read_at(memory, copy.family + offsetof(family, id), &id, sizeof id))
         return std::nullopt;

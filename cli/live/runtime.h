@@ -26,15 +26,17 @@ class Runtime {
     [[nodiscard]] const control &block() const {
         return copy;
     }
+    // Throws Unreachable for another version, whose counters this one would misread.
     [[nodiscard]] std::optional<uint64_t> family_id() const;
     [[nodiscard]] std::unique_ptr<family> read_family() const;
 
     void set_off(bool off) const;
 
   private:
-    Runtime(Descriptor process_memory, const control &found)
-        : memory(std::move(process_memory)), copy(found) {}
+    Runtime(pid_t process, Descriptor process_memory, const control &found)
+        : pid(process), memory(std::move(process_memory)), copy(found) {}
 
+    pid_t pid;
     // Tied to one address space, so an exec or a reused pid cannot redirect a write.
     Descriptor memory;
     control copy;

@@ -115,8 +115,8 @@ Survey survey_tree(pid_t root) {
     Survey survey;
     std::map<uint64_t, Ledger> ledgers;
     survey.unreachable = visit_tree(root, all, [&](const Process &process, const auto &runtime) {
-        Member &member = survey.members.emplace_back(describe(process, runtime));
         const auto family_id = runtime ? runtime->family_id() : std::nullopt;
+        Member &member = survey.members.emplace_back(describe(process, runtime));
         if (!runtime || !family_id)
             return;
         if (!ledgers.contains(*family_id))

@@ -10,7 +10,8 @@
 #define CONTROL_MAGIC UINT64_C(0x4c54435952524546)
 #define CONTROL_VERSION 1 /* covers this block, struct family and the lists of names */
 
-/* Found by its first two fields, in a writable mapping of the preloaded library's file. */
+/* Found by its first two fields, in a writable mapping of the preloaded library's file. No version
+ * may move those up to `reason`, so that a server can still be switched off after an upgrade. */
 struct control {
     uint64_t magic;
     uint64_t address; /* of this block */

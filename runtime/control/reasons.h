@@ -22,6 +22,7 @@
     X(profiled, "`ferry profile` is recording it")                                          \
     X(out_of_reach, "it could not read Ferry's library")                                    \
     X(forks_in_vfork, "a child of its vfork has forked")                                    \
+    X(invalid_setting, "one of its FERRY_ variables is not valid in this version")          \
     X(no_memory, "there was no memory for Ferry")
 
 enum reason {

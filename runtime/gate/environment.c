@@ -1,7 +1,7 @@
 #include "gate/environment.h"
 
 #include "base/text.h"
-#include "gate/modules.h"
+#include "gate/library.h"
 #include "gate/threads.h"
 #include "process/process.h"
 
@@ -11,7 +11,6 @@
 /* Ends an environment, and says how many of its last entries Ferry has added. Those are removed
  * again before the program runs, so that it sees the environment it was given. */
 #define ADDED "FERRY_ADDED"
-#define USAGE_STATUS 2
 #define LONGEST_SETTING (PATH_MAX + 32)
 #define LONGEST_ENTRY (128 * 1024UL) /* the kernel's limit */
 #define MOST_ADDED (SETTING_COUNT + 3)
@@ -22,18 +21,6 @@ static char entries[SETTING_COUNT][LONGEST_SETTING];
 static const char *value_of(const char *entry, const char *name) {
     const char *rest = text_after(entry, name);
     return rest && *rest == '=' ? rest + 1 : NULL;
-}
-
-static void refuse(enum setting setting, const char *expected) {
-    char line[256];
-    struct writer writer = WRITER(line);
-    write_text(&writer, "ferry: ");
-    write_text(&writer, setting_variables[setting]);
-    write_text(&writer, " must be ");
-    write_text(&writer, expected);
-    write_text(&writer, "\n");
-    SYS(write, 2, line, writer.at - line);
-    SYS(exit_group, USAGE_STATUS);
 }
 
 static void remove_added(char **environment, size_t count) {
@@ -49,19 +36,20 @@ static void remove_added(char **environment, size_t count) {
         environment[i] = (char *)AT_IGNORE;
 }
 
-void environment_read(char **environment) {
+bool environment_read(char **environment) {
     size_t count = 0;
     for (; environment[count]; count++)
         for (int i = 0; i < SETTING_COUNT; i++)
             if (value_of(environment[count], setting_variables[i]))
                 write_text(&WRITER(entries[i]), environment[count]);
+    bool valid = true;
     for (int i = 0; i < SETTING_COUNT; i++) {
         const char *value = value_of(entries[i], setting_variables[i]);
-        const char *expected = value ? settings_parse(&settings, i, value) : NULL;
-        if (expected)
-            refuse(i, expected);
+        if (value && settings_parse(&settings, i, value))
+            valid = false;
     }
     remove_added(environment, count);
+    return valid;
 }
 
 struct survey {

@@ -1,8 +1,11 @@
 /* Reads Ferry's settings from the environment, and carries them and Ferry itself across exec. */
 #pragma once
 
-/* Ends the process if a setting is invalid. */
-void environment_read(char **environment);
+#include <stdbool.h>
+
+/* False if a setting is invalid. That must not end the program: a server hands its settings on to
+ * whatever version of Ferry is installed by then. */
+bool environment_read(char **environment);
 
 /* Blanks Ferry out of LD_PRELOAD, for a process whose exec it will not see. Some programs would
  * break if it were preloaded, and a new sandbox may forbid the loader to read it. */

@@ -4,8 +4,8 @@
 #include "fuse/fuse.h"
 #include "gate/actions.h"
 #include "gate/environment.h"
+#include "gate/library.h"
 #include "gate/masks.h"
-#include "gate/modules.h"
 #include "gate/threads.h"
 #include "process/process.h"
 #include "trace/trace.h"
@@ -13,18 +13,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool is_readable(const char *path) {
-    return !path || !SYS(faccessat, AT_FDCWD, path, R_OK);
-}
-
 static enum welcome welcome_in(int directory, const char *path) {
     char first = 0;
+    /* A new root, a dropped privilege or a removal may have put the library out of reach. Then not
+     * even a static program may pass its name on. */
+    bool in_reach = library_is_in_reach();
     if (!FETCH(first, path) || (process_takes_locks && !vforked_actions))
-        return WELCOME_INERT;
-    enum reason obstacle = program_obstacle(directory, path);
-    /* A new root or a dropped privilege may have put the library out of reach. */
-    if (!obstacle && !(is_readable(preload_path) && is_readable(decoder_path)))
-        obstacle = REASON_out_of_reach;
+        return in_reach ? WELCOME_INERT : WELCOME_NONE;
+    enum reason obstacle = in_reach ? program_obstacle(directory, path) : REASON_out_of_reach;
     if (obstacle && tracing && !SYS(faccessat, directory, path, X_OK))
         trace_note_gap(path, obstacle);
     switch (obstacle) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fuse/fuse.h"
+#include "gate/library.h"
 #include "gate/retire.h"
 #include "patch.h"
 #include "process/process.h"
@@ -13,8 +14,6 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 
-char preload_path[PATH_MAX];
-const char *decoder_path;
 static struct code loader;
 
 struct module {

@@ -4,12 +4,6 @@
 #include "control/reasons.h"
 #include "frame.h"
 
-#include <linux/limits.h>
-
-/* The files that the loader needs to preload Ferry. */
-extern char preload_path[PATH_MAX];
-extern const char *decoder_path;
-
 /* Patches what is loaded at start-up. */
 enum reason modules_start(void);
 

@@ -43,7 +43,7 @@ static enum reason start(char **environment) {
         return REASON_sanitizer;
     if (getauxval(AT_SECURE))
         return REASON_privileged;
-    environment_read(environment);
+    bool settings_are_valid = environment_read(environment);
     enum reason reason = obstacle();
     if (reason == REASON_inherited_filter)
         return reason;
@@ -52,6 +52,8 @@ static enum reason start(char **environment) {
         log_open(settings.log);
     if (reason)
         return reason;
+    if (!settings_are_valid)
+        return REASON_invalid_setting;
     if (settings.recording) {
         settings.threads = false;
         process_step_aside(REASON_profiled);

@@ -149,10 +149,12 @@ def test_garbage_in_the_control_block(ferry, family):
     assert (entry["reason"], entry["engine"], entry["counters"]["calls"]) == ("unknown", "auto", 0)
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_other_version_is_left_alone(ferry, family, command):
+def test_other_version_is_switched_but_not_read(ferry, family):
     overwrite_control(family.pid, 16, struct.pack("I", 999))
-    assert_refused(call(ferry.command, command, family.pid), 1, "another version")
+    assert_refused(call(ferry.command, "stat", family.pid), 1, "another version")
+    assert call(ferry.command, "off", family.pid).stdout == "Ferry is off in 1 process.\n"
+    overwrite_control(family.pid, 16, struct.pack("I", 1))
+    assert states(ferry, family.pid) == ["off"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -61,8 +61,7 @@ def test_blocked_and_ignored_fault_signals_are_inherited(ferry):
     assert output_of(*ferry.run(), *command) == output_of(*command)
 
 
-def test_a_bad_variable_is_refused_without_the_command(ferry):
+def test_a_bad_variable_without_the_command_leaves_the_program_native(ferry):
     env = os.environ | {"LD_PRELOAD": ferry.library, "FERRY_ENGINE": "fast"}
-    result = subprocess.run(["true"], env=env, capture_output=True, text=True, check=False)
-    assert result.returncode == 2
-    assert result.stderr == "ferry: FERRY_ENGINE must be auto, direct, ring or polled\n"
+    stat = output_of("sh", "-c", f"{ferry.command} stat --json $$; true", env=env)
+    assert '"reason":"invalid_setting"' in "".join(stat.split())
