@@ -3,8 +3,10 @@
 #include "base/failure.h"
 #include "base/strings.h"
 #include "cc/clang.h"
+#include "cc/folders.h"
 #include "control/compiler.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -73,6 +75,11 @@ void export_passes(const Passes &passes, bool with_lto) {
 
 std::string plugin_path() {
     const std::string plugin = own_prefix() / "lib" / FERRY_PLUGIN_NAME;
+    if (access(plugin.c_str(), F_OK) != 0 && errno == ENOENT)
+        throw Failure(
+            fmt::format("--cluster and --interrupts need Ferry's plugin, and there is no "
+                        "{}; install the package ferry-plugin, or build Ferry with LLVM {}",
+                        printable(plugin), FERRY_LLVM_VERSION));
     if (access(plugin.c_str(), R_OK) != 0)
         throw system_failure("cannot read Ferry's plugin " + printable(plugin));
     return plugin;
@@ -101,7 +108,6 @@ void add_plugin_to_link(Command &command, const Command &words, const Passes &pa
 }
 
 void add_libraries(Command &command, const Command &words) {
-    const std::string folder = own_prefix() / "lib";
     // Ahead of the inputs, a library would not seem needed yet.
     const bool is_early = has_any(command, {"--"});
     const auto add_archive = [&](const char *name) {
@@ -109,14 +115,15 @@ void add_libraries(Command &command, const Command &words) {
                               is_early ? "-Wl,--whole-archive" : "-Wl,--no-whole-archive", name,
                               "-Wl,--pop-state"});
     };
-    add_options(command, {"-L" + folder});
+    add_options(command, library_options());
     // Objects of any earlier run with the plugin may be among them.
     add_archive("-lferry-compiled");
-    // Unlike -Wl, -Xlinker leaves commas in the path alone.
-    if (!has_any(words, {"-static", "--static", "-static-pie"}))
-        add_options(command, {"-Xlinker", "-rpath=" + folder, "-Wl,--push-state",
-                              is_early ? "-Wl,--no-as-needed" : "-Wl,--as-needed", "-lferry",
-                              "-Wl,--pop-state"});
+    if (!has_any(words, {"-static", "--static", "-static-pie"})) {
+        add_options(command, rpath_options());
+        add_options(command,
+                    {"-Wl,--push-state", is_early ? "-Wl,--no-as-needed" : "-Wl,--as-needed",
+                     "-lferry", "-Wl,--pop-state"});
+    }
     // Last, so that a library takes nothing from it.
     add_archive("-lferry-interrupt");
 }
@@ -130,13 +137,15 @@ void exec_compiler(Language language, Command arguments) {
     const bool with_lto = last_with(words, {"-flto", "-fno-lto"}).starts_with("-flto");
     if (needs_plugin)
         export_passes(passes, with_lto);
+    // Before Clang is looked for, because the plugin's package brings that too.
+    const std::string plugin = needs_plugin ? plugin_path() : "";
     Command command{find_clang(needs_plugin)};
     if (language == Language::cxx)
         command.emplace_back("--driver-mode=g++");
-    command.insert(command.end(),
-                   {"--start-no-unused-arguments", "-I" + (own_prefix() / "include").native()});
+    command.emplace_back("--start-no-unused-arguments");
+    add_options(command, include_options());
     if (needs_plugin)
-        command.push_back("-fpass-plugin=" + plugin_path());
+        command.push_back("-fpass-plugin=" + plugin);
     command.emplace_back("--end-no-unused-arguments");
     command.insert(command.end(), arguments.begin(), arguments.end());
     if (!has_any(words, {"-r"}) && would_link(command)) {
