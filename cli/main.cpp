@@ -3,6 +3,8 @@
 #include "base/strings.h"
 #include "cc/cc.h"
 #include "compare/compare.h"
+#include "describe/completion.h"
+#include "describe/manual.h"
 #include "doctor/doctor.h"
 #include "job/interruption.h"
 #include "live/stat.h"
@@ -201,8 +203,14 @@ constexpr const char *compilers = "Compilers";
 void add_compiler(CLI::App &app, Arguments &arguments, Language language) {
     auto *command = language == Language::c
                         ? app.add_subcommand("cc", "Run Clang, with Ferry's headers and library")
-                        : app.add_subcommand("c++", "The same for C++");
+                        : app.add_subcommand("c++", "Run Clang for C++, as `cc` does for C");
     command->group(compilers);
+    // For the man page and the completions. exec_compiler gets the words unparsed.
+    command->add_option("--cluster")
+        ->description("Merge reads and writes; with a profile, those that it names")
+        ->type_name("[=PROFILE]");
+    command->add_flag("--interrupts")->description("Add the probes that run interrupt handlers");
+    command->add_option("ARG...")->description("Passed on to Clang")->type_name("");
     command->callback([&arguments, language] { exec_compiler(language, arguments.command); });
 }
 
@@ -254,6 +262,11 @@ void obey(std::vector<std::string> words) {
     add_doctor(app, arguments);
     add_compiler(app, arguments, Language::c);
     add_compiler(app, arguments, Language::cxx);
+
+    if (!words.empty() && words.front() == "__complete")
+        return print_completions(outline_of(app), {words.begin() + 1, words.end()});
+    if (words.size() == 2 && words.front() == "__manual")
+        return print_manual(outline_of(app), words.back());
 
     arguments.command = take_command(app, words);
     std::ranges::reverse(words); // as CLI11 takes them

@@ -11,3 +11,9 @@ foreach(topic async batch delegate interrupt multicall)
     file(CONFIGURE OUTPUT ${folder}/${function}.3 CONTENT ".so man3/${page}\n")
   endforeach()
 endforeach()
+
+set(page ${PROJECT_BINARY_DIR}/share/man/man1/ferry.1)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1)
+add_custom_command(OUTPUT ${page} DEPENDS ferry ferry.1.in VERBATIM
+  COMMAND ferry __manual ${CMAKE_CURRENT_SOURCE_DIR}/ferry.1.in > ${page})
+add_custom_target(ferry-manual ALL DEPENDS ${page})
