@@ -6,7 +6,7 @@ elseif(NOT FERRY_PLUGIN STREQUAL AUTO)
 else()
   find_package(${wanted_llvm} QUIET)
   if(NOT LLVM_FOUND)
-    message(NOTICE "There is no LLVM ${FERRY_LLVM_VERSION}, so Ferry is built without the plugin "
+    message(WARNING "There is no LLVM ${FERRY_LLVM_VERSION}, so Ferry is built without the plugin "
       "for `ferry cc --cluster` and `--interrupts`. To have it, run `scripts/install-packages build`.")
     return()
   endif()

@@ -4,15 +4,21 @@ include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 
 add_custom_target(product)
-add_dependencies(product ferry ferry-preload ferry-api ferry-esca)
+add_dependencies(product ferry ferry-preload ferry-api ferry-esca ferry-manual)
 
 set_target_properties(ferry PROPERTIES EXPORT_NAME command)
 set_target_properties(ferry-api PROPERTIES EXPORT_NAME ferry)
 set_target_properties(ferry-esca PROPERTIES EXPORT_NAME esca)
 install(TARGETS ferry ferry-api ferry-esca EXPORT ferry-targets
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
-install(TARGETS ferry-preload ferry-compiled ferry-interrupt DESTINATION lib)
-install(TARGETS ferry-symbols DESTINATION lib/ferry)
+install(TARGETS ferry-compiled ferry-interrupt DESTINATION lib)
+install(TARGETS ferry-symbols ferry-preload DESTINATION lib/ferry)
+# A running server's children may load this at any moment, so it must appear whole.
+install(CODE [[
+  set(folder "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib")
+  file(RENAME "${folder}/ferry/libferry-preload.so" "${folder}/libferry-preload.so")
+  list(TRANSFORM CMAKE_INSTALL_MANIFEST_FILES REPLACE "/ferry/(libferry-preload.so)$" "/\\1")
+]])
 if(TARGET ferry-plugin)
   add_dependencies(product ferry-plugin)
   install(TARGETS ferry-plugin DESTINATION lib COMPONENT plugin)
@@ -20,7 +26,10 @@ endif()
 
 install(DIRECTORY ../include/ DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
-install(DIRECTORY systemd DESTINATION share/ferry OPTIONAL)
+install(FILES completion/ferry.bash DESTINATION share/bash-completion/completions RENAME ferry)
+install(FILES completion/ferry.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES completion/ferry.zsh DESTINATION share/zsh/site-functions RENAME _ferry)
+install(DIRECTORY systemd DESTINATION share/ferry)
 install(DIRECTORY ../docs DESTINATION share/doc/ferry)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/ferry)
 

@@ -14,6 +14,8 @@ function(add_documents folder package)
     "${package} (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium\n\n"
     "  * See /usr/share/doc/ferry/NEWS.gz.\n\n -- ${CPACK_PACKAGE_CONTACT}  ${date}\n")
   compress(${documents}/changelog)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${package}.lintian-overrides
+    ${folder}/share/lintian/overrides/${package} COPYONLY)
 endfunction()
 
 # Code of these packages is linked in statically, so their notices go with it.
@@ -38,6 +40,8 @@ function(finish_runtime folder)
   file(RENAME ${documents}/CHANGELOG.md ${documents}/NEWS)
   file(GLOB_RECURSE pages ${folder}/share/man/*)
   compress(${documents}/NEWS ${pages})
+
+  file(RENAME ${folder}/share/zsh/site-functions ${folder}/share/zsh/vendor-completions)
 
   file(GLOB archives ${folder}/lib/*.a)
   execute_process(COMMAND ${CPACK_FERRY_STRIP} --strip-debug ${archives} COMMAND_ERROR_IS_FATAL ANY)
