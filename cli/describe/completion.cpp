@@ -92,7 +92,10 @@ void complete_in(const CommandOutline &command, const Command &words) {
         if (runs_command && (ends_options || !words[at].starts_with('-')))
             return fmt::print("command {}\n", at + (ends_options ? 2 : 1));
         const OptionOutline *option = option_named(command, words[at]);
-        if (at < last && takes_next_word(option) && ++at == last)
+        if (!takes_next_word(option))
+            continue;
+        at++;
+        if (at == last)
             return complete_value(*option, word, "");
     }
     const size_t equals = word.find('=');

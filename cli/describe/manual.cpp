@@ -38,7 +38,7 @@ void print_item(const std::string &term, std::string_view help) {
 
 std::string term_of(const OptionOutline &option) {
     const std::string names = fmt::to_string(fmt::join(option.names, ", "));
-    const std::string term = option.is_positional() ? italic(names) : bold(names);
+    std::string term = option.is_positional() ? italic(names) : bold(names);
     if (option.argument.empty())
         return term;
     return term + (option.argument.starts_with("[=") ? "" : " ") + italic(option.argument);
