@@ -16,6 +16,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all install package demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
 .PHONY: bench-polling bench-profiler soak fuzz sanitize lint clean
+.PHONY: test-release
 .NOTPARALLEL:
 
 all:
@@ -44,6 +45,10 @@ test:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile)
 	$(PYTHON) -m pytest -n $(JOBS) $(ARGS)
+
+test-release:
+	@scripts/install-packages release
+	$(MAKE) test ARGS='$(wildcard tests/install/test_*.py) tests/install/release_checks.py $(ARGS)'
 
 suites:
 	@scripts/install-packages build demo bench polling test suites

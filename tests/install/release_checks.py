@@ -1,4 +1,4 @@
-"""What takes too long, or too many packages, for `make test`. It runs only when named."""
+"""What takes too long, or too many packages, for `make test`. `make test-release` runs it."""
 
 import re
 import shutil

@@ -88,7 +88,7 @@ SETUPS = {
 def complete(request, ferry, tmp_path):
     shell = request.param
     if not shutil.which(shell):
-        pytest.skip(f"`scripts/install-packages release` installs {shell}")
+        pytest.skip(f"`make test-release` installs {shell}")
     (tmp_path / "some.profile").touch()
     variables = {"PATH": f"{ferry.root}/bin:/usr/bin", "HOME": str(tmp_path), "TERM": "dumb"}
     place = {"env": variables, "cwd": tmp_path}
