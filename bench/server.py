@@ -18,8 +18,11 @@ from bench.errors import BenchError
 from bench.paths import CONFIGS
 from bench.recipes import Recipe
 
+SLOWDOWN = int(os.environ.get("TEST_SLOWDOWN", "1"))  # see docs/platforms.md
+
 
 def wait_until(condition: Callable[[], object], what: str, seconds: float = 30) -> None:
+    seconds *= SLOWDOWN
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:

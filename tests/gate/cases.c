@@ -1,5 +1,6 @@
 /* Runs one case, then waits for its input to end, so that a test can read the counters. */
 #include "cases.h"
+#include "support/clock.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,7 +27,8 @@ void handle(int signal, void (*handler)(int, siginfo_t *, void *), int flags) {
 
 void start_storm(int signal) {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
-    const struct itimerspec often = {{0, 61000}, {0, 61000}};
+    const struct timespec period = timespec_of_us(61L * slowdown());
+    const struct itimerspec often = {period, period};
     MUST(timer_create(CLOCK_MONOTONIC, &event, &storm));
     MUST(timer_settime(storm, 0, &often, NULL));
 }

@@ -4,9 +4,11 @@
 #include "support/threads.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -118,4 +120,36 @@ CASE(signals_reach_threads_that_contend_for_a_lock) {
     contention_over = true;
     for (int i = 0; i < CONTENDERS; i++)
         join_thread(threads[i]);
+}
+
+static long bytes_taken;
+
+static void *take_bytes(void *unused) {
+    for (char byte = 0; read(channel[0], &byte, 1) == 1;)
+        bytes_taken++;
+    return unused;
+}
+
+/* Before 2.41, glibc itself may cancel a read that has just taken its byte. */
+CASE(cancelled_read_takes_nothing) {
+    enum { SENT = 64 };
+    long most_lost = strverscmp(gnu_get_libc_version(), "2.41") < 0;
+    MUST(pipe(channel));
+    for (int round = 0; round < 500; round++) {
+        char bytes[SENT] = {0};
+        void *result = NULL;
+        int left = 0;
+        bytes_taken = 0;
+        pthread_t thread = start_thread(take_bytes, NULL);
+        for (int sent = 0; sent < SENT; sent += SENT / 4) {
+            pause_us(round % 50);
+            CHECK_EQUAL(write(channel[1], bytes, SENT / 4), SENT / 4);
+        }
+        CHECK(!pthread_cancel(thread) && !pthread_join(thread, &result));
+        CHECK(result == PTHREAD_CANCELED);
+        MUST(ioctl(channel[0], FIONREAD, &left));
+        CHECK_EQUAL(read(channel[0], bytes, left), left);
+        long lost = SENT - bytes_taken - left;
+        CHECK(lost >= 0 && lost <= most_lost);
+    }
 }

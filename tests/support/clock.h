@@ -3,10 +3,17 @@
 
 #include "support/check.h"
 
+#include <stdlib.h>
 #include <time.h>
 
+/* How many times slower than a real machine this one is: see docs/platforms.md. */
+static inline int slowdown(void) {
+    const char *factor = getenv("TEST_SLOWDOWN");
+    return factor ? (int)strtol(factor, NULL, 10) : 1;
+}
+
 /* How long anything may take that should take no time, even on an overloaded machine. */
-#define PATIENCE_MS 20000
+#define PATIENCE_MS (20000 * slowdown())
 
 /* Makes no system call. */
 long now_ms(void);

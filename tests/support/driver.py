@@ -15,9 +15,11 @@ from pathlib import Path
 import pytest
 from support.file_systems import reports_changes
 
+from bench.server import SLOWDOWN
+
 ENGINES = ("direct", "ring")
 ENGINE_COUNTERS = {"ring": "ring_entries", "polled": "sends_posted"}
-TIME_LIMIT_S = 90
+TIME_LIMIT_S = 90 * SLOWDOWN
 CHECKPOINT, VISIT, END = b"c", b"v", b"e"
 
 # With the usual limit, any descriptor of Ferry's own is among those that a scenario closes.

@@ -1,4 +1,5 @@
 #include "cases.h"
+#include "support/clock.h"
 
 #include <stdio.h>
 #include <sys/resource.h>
@@ -26,7 +27,8 @@ int main(void) {
     int failures = 0;
     for (int i = 0; i < case_count; i++) {
         if (MUST(fork()) == 0) {
-            MUST(setrlimit(RLIMIT_CPU, &(struct rlimit){2, 2}));
+            const rlim_t seconds = 2L * slowdown();
+            MUST(setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds}));
             cases[i].function();
             _exit(0);
         }
