@@ -17,6 +17,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 .PHONY: all install package demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
 .PHONY: bench-polling bench-profiler soak fuzz sanitize lint clean
 .PHONY: test-release
+.PHONY: test-kernel test-glibc test-systemd
 .NOTPARALLEL:
 
 all:
@@ -55,6 +56,22 @@ suites:
 	$(configure)
 	$(compile) --target ferry ferry-preload ferry-api ferry-esca
 	$(PYTHON) -u -m tests.suites $(ARGS)
+
+test-kernel:
+	@scripts/install-packages build demo bench polling test guest
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile)
+	$(PYTHON) -m tests.guest kernel $(ARGS)
+
+test-glibc:
+	@scripts/install-packages debootstrap
+	$(PYTHON) -m tests.guest glibc -n $(JOBS) $(ARGS)
+
+test-systemd: package
+	@scripts/install-packages build demo bench polling test guest
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target bench-programs
+	$(PYTHON) -m tests.guest systemd $(ARGS)
 
 bench:
 	@scripts/install-packages build demo bench

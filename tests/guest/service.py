@@ -39,6 +39,9 @@ class Service:
         members = Path(f"/sys/fs/cgroup/system.slice/{self.name}.service/cgroup.procs")
         return [int(pid) for pid in members.read_text().split()] if members.exists() else []
 
+    def workers(self) -> set[int]:
+        return set(self.own_pids()) - {self.pid}
+
     def output(self) -> str:
         """What its processes have written since it was last started."""
         output_of("journalctl", "--sync")

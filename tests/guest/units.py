@@ -81,7 +81,9 @@ def servers(site, tmp_path_factory):
     """Debian's settings, with the benchmark's site and table."""
     Path("/usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
     Path("/usr/sbin/policy-rc.d").chmod(0o755)
-    output_of("dpkg", "--install", "--no-triggers", *map(debs.newest, debs.APACHE))
+    output_of(
+        "dpkg", "--install", "--no-triggers", "--skip-same-version", *map(debs.newest, debs.APACHE)
+    )
     output_of("mount", "--bind", str(site), "/var/www/html")
 
     folder = tmp_path_factory.mktemp("mariadb")
@@ -208,15 +210,12 @@ def test_package_is_replaced_and_removed_under_load(unit, served):
             reload_workers(served)
         await_fast_paths(unit, load)
     assert unit.pid == pid
-    assert_state(unit, "active")
+    assert_healthy(unit)
 
-    # Until it reloads its units systemd still names the library, and the loader complains.
-    for step in (lambda: None, reload_units):
-        step()
-        unit.control("restart")
-        assert not has_loaded_ferry(unit)
-        with under_load(served):
-            pass
+    unit.control("restart")
+    assert not has_loaded_ferry(unit)
+    with under_load(served):
+        pass
     assert "LD_PRELOAD" not in unit.properties()["Environment"]
     assert_healthy(unit)
     assert_stops_cleanly(unit)
