@@ -22,8 +22,8 @@ from bench.traffic import Exchange, Traffic, files, http_request
 HEADER = b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n"
 
 
-def bench(*arguments):
-    command = [sys.executable, "-m", "bench", *arguments]
+def bench(*arguments, module="bench"):
+    command = [sys.executable, "-m", module, *arguments]
     environment = {"BUILD": str(paths.BUILD), "PATH": "/usr/bin:/bin"}
     return subprocess.run(
         command, cwd=paths.SOURCE.parent, env=environment, capture_output=True, text=True
@@ -114,6 +114,20 @@ def test_a_sweep_gives_latency_and_switches_at_each_number_of_connections(tmp_pa
         assert requests_out == pytest.approx(each["connections"], rel=0.3)
         assert native["kernel_switches_per_request"] > 0
         assert "trips_home_per_request" in each["sides"]["ferry"]
+
+
+def test_the_scale_benchmark_compares_two_sizes(tmp_path):
+    options = ["--only=nginx-connections", "--seconds=0.1", f"--output={tmp_path}"]
+    done = bench(*options, module="bench.scale")
+    assert done.returncode == 0, done.stderr
+    assert "50 → 500" in done.stdout
+    [result] = json.loads((tmp_path / "results.json").read_text())["dimensions"]
+    native, ferry = (
+        result["sides"][1][side]["cpu_us_per_request"]
+        / result["sides"][0][side]["cpu_us_per_request"]
+        for side in ("native", "ferry")
+    )
+    assert result["growth_over_native"] == pytest.approx(ferry / native)
 
 
 def test_an_unknown_workload_is_refused():
