@@ -23,3 +23,4 @@ target_link_options(api-probe PRIVATE LINKER:-z,now)
 add_custom_target(bench-programs DEPENDS load gate-probe echo-server api-probe)
 
 add_subdirectory(programs/polling)
+add_subdirectory(programs/runtimes)

@@ -27,7 +27,7 @@ _STALLED_PEERS = 8
 # More replies than the sockets hold, for fewer requests than they do.
 _PIPELINE_REPLY_BYTES = 512 << 10
 _PIPELINE_REQUEST_BYTES = 64 << 10
-_SCANT_DESCRIPTORS = 16
+_SCANT_DESCRIPTORS = 3
 
 
 @dataclass(frozen=True)

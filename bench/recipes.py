@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.content import SMALL_PAGE, ZONE_HOSTS
 from bench.database import provide_data
-from bench.paths import ECHO_SERVER, PROGRAMS
+from bench.paths import ECHO_SERVER, PROGRAMS, RUNTIME_SERVERS
 
 ACCESS_LOG = "@folder@/access.log"
 _SPARE_CONNECTIONS = 8
@@ -116,9 +116,13 @@ def mariadb(
     )
 
 
+def page_server(*command: str) -> Recipe:
+    """One that takes a port and a file, and answers every request with that."""
+    return Recipe((*command, "@port@", f"@site@/{SMALL_PAGE}"))
+
+
 _ORIGIN = replace(nginx(sendfile="off", open_file_cache="max=2000"), is_scenery=True)
 _AS_BIND = ("-u", "bind") if os.geteuid() == 0 else ()
-_PORT_AND_PAGE = ("@port@", f"@site@/{SMALL_PAGE}")
 
 NGINX_PROXY = nginx("proxy", _ORIGIN)
 HAPROXY = Recipe(
@@ -134,8 +138,13 @@ MEMCACHED = Recipe(
     settings={"most": "1024"},
     limits=lambda count: {"most": 1024 + count},
 )
-NODE = Recipe(("node", str(PROGRAMS / "node_server.js"), *_PORT_AND_PAGE))
-ASYNCIO = Recipe((sys.executable, str(PROGRAMS / "asyncio_server.py"), *_PORT_AND_PAGE))
+NODE = page_server("node", str(PROGRAMS / "node_server.js"))
+ASYNCIO = page_server(sys.executable, str(PROGRAMS / "asyncio_server.py"))
+JAVA = page_server("java", "-cp", str(RUNTIME_SERVERS / "java-server.jar"), "PageServer")
+GO = page_server(str(RUNTIME_SERVERS / "go-server"))
+CGO = page_server(str(RUNTIME_SERVERS / "cgo-server"))
+RUST = page_server(str(RUNTIME_SERVERS / "rust-server"))
+STATIC_ECHO = Recipe((str(RUNTIME_SERVERS / "static-echo-server"), "@port@"))
 ECHO = Recipe((str(ECHO_SERVER), "@port@"))
 BIND = Recipe(
     ("/usr/sbin/named", "-4", "-g", "-c", "@folder@/named.conf", *_AS_BIND),

@@ -58,6 +58,15 @@ _SMALL = files(SMALL_PAGE)
 _MEDIUM = files(MEDIUM_PAGE)
 _POOL = mariadb("pool-of-threads")
 
+RUNTIME_WORKLOADS = [
+    Workload("java", "Java's HttpServer, small page", recipes.JAVA, _SMALL),
+    Workload("go", "Go, small page", recipes.GO, _SMALL),
+    Workload("go-cgo", "Go with cgo, small page", recipes.CGO, _SMALL),
+    Workload("static", "echo, statically linked", recipes.STATIC_ECHO, echoes()),
+    Workload("rust", "Rust, a thread per connection, small page", recipes.RUST, _SMALL),
+    _threaded("rust-threads", "Rust, small page, --threads", recipes.RUST, _SMALL),
+]
+
 WORKLOADS = [
     Workload("nginx-small", "nginx, small page, sendfile and tcp_nopush", nginx(), _SMALL),
     Workload(
@@ -106,6 +115,7 @@ WORKLOADS = [
     Workload("memcached", "memcached get", recipes.MEMCACHED, memcached_get()),
     Workload("node", "Node.js http server, small page", recipes.NODE, _SMALL),
     Workload("asyncio", "Python asyncio server, small page", recipes.ASYNCIO, _SMALL),
+    *RUNTIME_WORKLOADS,
     _threaded("apache-worker", "Apache worker, one child", apache("worker", None), _SMALL),
     _threaded(
         "apache-worker-log",

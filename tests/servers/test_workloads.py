@@ -5,13 +5,14 @@ import dataclasses
 import pytest
 from served import EAGER, FAULTY
 
-from bench.workloads import BY_NAME, WORKLOADS
+from bench.workloads import BY_NAME, RUNTIME_WORKLOADS, WORKLOADS
 
 IDLE_CONNECTIONS = 500  # fits the usual limit of 1,024 descriptors
 
 NOTHING_HELD = {"haproxy", "node"}
 
-UNTHREADED = [each for each in WORKLOADS if not each.is_threaded]
+# tests/faults has the servers in other languages.
+UNTHREADED = [each for each in WORKLOADS if not each.is_threaded and each not in RUNTIME_WORKLOADS]
 
 
 @pytest.mark.parametrize("workload", UNTHREADED, ids=lambda workload: workload.name)
