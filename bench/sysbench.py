@@ -83,6 +83,7 @@ def loading(server: Server, traffic: Oltp, prefix: Sequence[str]) -> Iterator[Sy
                 stdout=output,
                 stderr=output,
                 pass_fds=[their_end],
+                start_new_session=True,  # or, under autogroup, its threads starve the other loads
                 env=os.environ | variables,
             )
         stack.enter_context(process)
