@@ -15,7 +15,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLA
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all install package demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
-.PHONY: bench-polling bench-profiler soak fuzz sanitize lint clean
+.PHONY: bench-polling bench-profiler bench-scale soak fuzz sanitize lint clean
 .PHONY: test-release
 .PHONY: test-kernel test-glibc test-systemd
 .NOTPARALLEL:
@@ -76,7 +76,7 @@ test-systemd: package
 bench:
 	@scripts/install-packages build demo bench
 	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs runtime-servers
 	$(PYTHON) -m bench $(ARGS)
 
 bench-api:
@@ -114,6 +114,12 @@ bench-profiler:
 	$(call configure,-DFERRY_TESTS=ON)
 	$(compile) --target ferry ferry-preload bench-programs
 	$(PYTHON) -m bench.profiler $(ARGS)
+
+bench-scale:
+	@scripts/install-packages build demo bench
+	$(call configure,-DFERRY_TESTS=ON)
+	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
+	$(PYTHON) -m bench.scale $(ARGS)
 
 soak:
 	@scripts/install-packages build demo bench
