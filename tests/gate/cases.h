@@ -31,6 +31,7 @@ void stop_storm(void);
 /* instructions.S: getppid, made in the ways that need different patches. */
 long call_after_long_instruction(void);
 long call_beside_padding(void);
+long call_through_padding(void);
 long call_with_no_room(void);
 long call_by_jump_table(long entry);
 long call_after_relative_load(void);

@@ -33,6 +33,10 @@ CASE(site_beside_padding) {
     call_often(call_beside_padding);
 }
 
+CASE(site_after_padding_that_runs) {
+    call_often(call_through_padding);
+}
+
 CASE(site_after_jump_table) {
     call_often(enter_table_at_start);
 }

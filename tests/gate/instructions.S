@@ -19,6 +19,19 @@ FUNCTION(call_beside_padding)
     .byte 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0
 END
 
+/* The only room is padding that runs. Before glibc's signal return it follows a call. */
+FUNCTION(call_through_padding)
+    NO_ROOM
+END
+    .byte 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0
+FUNCTION(call_after_padding)
+    xor %eax, %eax
+    mov $GETPPID, %al
+    syscall
+    NO_ROOM
+    ret
+END
+
 FUNCTION(call_with_no_room)
     NO_ROOM
     xor %eax, %eax

@@ -199,6 +199,19 @@ static bool take_island(struct search *search, struct site *site, const uint8_t 
     return true;
 }
 
+/* A no-op that may run gets a jump over its island. */
+static bool take_island_in_nop(struct search *search, struct site *site,
+                               const struct instruction *nop, bool may_run) {
+    const uint8_t *start = may_run ? nop->address + 2 : nop->address;
+    if (nop->role != ROLE_NOP || nop->relative_field ||
+        nop->address < search->last_island + JUMP_BYTES ||
+        nop->address + nop->length - start < JUMP_BYTES ||
+        !take_island(search, site, start, start + JUMP_BYTES))
+        return false;
+    site->island_skip = may_run ? nop->length : 0;
+    return true;
+}
+
 static bool take_island_between(struct search *search, struct site *site, size_t later_function) {
     const struct functions *functions = &search->code->functions;
     if (later_function == 0 || later_function >= functions->count)
@@ -211,15 +224,19 @@ static bool take_island_between(struct search *search, struct site *site, size_t
     /* Hand-written code may fall through the padding, so its last instruction has to be known. */
     struct cursor cursor = {.at = earlier.start};
     advance(search, &cursor, earlier.end);
-    if (cursor.at != earlier.end || before(&cursor, 1)->role != ROLE_TERMINAL)
+    if (cursor.at != earlier.end)
         return false;
+    bool may_run = before(&cursor, 1)->role != ROLE_TERMINAL;
     while (cursor.at < end) {
         advance(search, &cursor, cursor.at + 1);
         enum role role = before(&cursor, 1)->role;
         if (cursor.invalid || (role != ROLE_NOP && role != ROLE_BREAKPOINT))
             return false;
+        if (may_run && cursor.at <= end &&
+            take_island_in_nop(search, site, before(&cursor, 1), true))
+            return true;
     }
-    return take_island(search, site, earlier.end, end);
+    return !may_run && take_island(search, site, earlier.end, end);
 }
 
 static bool take_island_within(struct search *search, struct site *site) {
@@ -227,21 +244,13 @@ static bool take_island_within(struct search *search, struct site *site) {
     const uint8_t *end = SMALLER(search->function.end, site->address + SHORT_REACH);
     while (cursor.at < end) {
         advance(search, &cursor, cursor.at + 1);
-        const struct instruction *nop = before(&cursor, 1);
         if (cursor.invalid)
             return false;
-        if (nop->role != ROLE_NOP || nop->relative_field ||
-            nop->address < search->last_island + JUMP_BYTES)
-            continue;
-        /* Alignment after a jump never runs. A no-op that may run gets a jump over its island. */
+        /* Alignment after a jump never runs. */
         bool dead = before(&cursor, 2) && before(&cursor, 2)->role == ROLE_TERMINAL &&
                     (uintptr_t)cursor.at % 8 == 0;
-        const uint8_t *start = dead ? nop->address : nop->address + 2;
-        if (cursor.at - start >= JUMP_BYTES &&
-            take_island(search, site, start, start + JUMP_BYTES)) {
-            site->island_skip = dead ? 0 : nop->length;
+        if (take_island_in_nop(search, site, before(&cursor, 1), !dead))
             return true;
-        }
     }
     return false;
 }
