@@ -1,6 +1,6 @@
 # A thin front for CMake. ARGS goes to the program that the target runs:
 #   make test ARGS='tests/servers -k nginx'
-#   make suites ARGS='--reuse-native glibc:tst-cancel*'
+#   make conformance ARGS='--reuse-native glibc:tst-cancel*'
 #   make bench ARGS='--only nginx-small --seconds 10'
 
 BUILD ?= build
@@ -14,7 +14,7 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all install package demo test suites bench bench-api bench-cluster bench-esca bench-interrupts
+.PHONY: all install package demo test conformance bench bench-api bench-cluster bench-esca bench-interrupts
 .PHONY: bench-polling bench-profiler bench-scale soak fuzz sanitize lint clean
 .PHONY: test-release
 .PHONY: test-kernel test-glibc test-systemd
@@ -51,8 +51,8 @@ test-release:
 	@scripts/install-packages release
 	$(MAKE) test ARGS='$(wildcard tests/install/test_*.py) tests/install/release_checks.py $(ARGS)'
 
-suites:
-	@scripts/install-packages build demo bench polling test suites
+conformance:
+	@scripts/install-packages build demo bench polling test conformance
 	$(configure)
 	$(compile) --target ferry ferry-preload ferry-api ferry-esca
 	$(PYTHON) -u -m tests.suites $(ARGS)

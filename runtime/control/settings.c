@@ -85,6 +85,9 @@ const char *settings_parse(struct settings *settings, enum setting setting, cons
         return parse_flag(&settings->test_eager, value);
     case SETTING_test_borrow:
         return parse_flag(&settings->test_borrow, value);
+    case SETTING_test_counters:
+        settings->test_counters = value;
+        return NULL;
     case SETTING_test_faults:
         return *text_number(value, &settings->test_faults) ? "a number" : NULL;
     case SETTING_COUNT:

@@ -20,6 +20,7 @@
     X(recording, "FERRY_RECORDING", "FILE", "")                                                 \
     X(test_eager, "FERRY_TEST_EAGER", "0|1", "")                                                \
     X(test_borrow, "FERRY_TEST_BORROW", "0|1", "")                                              \
+    X(test_counters, "FERRY_TEST_COUNTERS", "FILE", "")                                         \
     X(test_faults, "FERRY_TEST_FAULTS", "SEED", "")
 
 /* X(name, help) */
@@ -60,9 +61,10 @@ struct settings {
     const char *log;
     const char *recording; /* the memory of `ferry profile` */
     bool start_off;
-    bool test_eager;      /* hold whatever may be held, whether or not it pays */
-    bool test_borrow;     /* put every thread on a carrier after each call */
-    uint64_t test_faults; /* if not 0, seeds faults in flushes and an overestimate of room */
+    bool test_eager;           /* hold whatever may be held, whether or not it pays */
+    bool test_borrow;          /* put every thread on a carrier after each call */
+    uint64_t test_faults;      /* if not 0, seeds faults in flushes and an overestimate of room */
+    const char *test_counters; /* a file of the size of struct family, to count in */
 };
 
 #ifdef __cplusplus

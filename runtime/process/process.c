@@ -2,7 +2,9 @@
 
 #include "process/log.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Left to each process's first thread, so that a relative's threads do not lower its rank. */
 #define RANKED_SLOTS 64
@@ -24,12 +26,24 @@ THREAD_LOCAL struct carrier *own_carrier;
 static struct family *family;
 static size_t slots_in_reach; /* this process has taken none beyond these */
 
+/* In a file, the counts outlast exec and kill -9, and a whole tree of programs is one family. */
+static long map_family(void) {
+    long fd = settings.test_counters
+                  ? SYS(openat, AT_FDCWD, settings.test_counters, O_RDWR | O_CLOEXEC)
+                  : -1;
+    bool in_file = fd >= 0 && SYS(lseek, fd, 0, SEEK_END) == sizeof *family;
+    long shared = SYS(mmap, 0, sizeof *family, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | (in_file ? 0 : MAP_ANONYMOUS), in_file ? fd : -1);
+    if (fd >= 0)
+        SYS(close, fd);
+    return shared;
+}
+
 void process_start(void) {
     control.pid = (int32_t)SYS(getpid);
     control.off = settings.start_off;
     control.disabled = settings.disabled;
-    long shared =
-        SYS(mmap, 0, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1);
+    long shared = map_family();
     if (sys_failed(shared))
         return;
     family = (struct family *)shared;

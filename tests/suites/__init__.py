@@ -1,1 +1,1 @@
-"""Runs other projects' test suites natively and on carriers, and compares the outcomes."""
+"""Runs other projects' test suites natively and under Ferry, and compares the outcomes."""

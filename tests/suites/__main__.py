@@ -1,4 +1,4 @@
-"""The command line of `make suites`."""
+"""The command line of `make conformance`."""
 
 import argparse
 import fnmatch
@@ -10,30 +10,40 @@ import time
 import tomllib
 from pathlib import Path
 
-from . import network, report
+from bench.errors import BenchError
+from bench.paths import BUILD
+
+from . import report, session
 from .cpython import CPython
 from .glibc import Glibc
+from .libuv import Libuv
+from .lighttpd import Lighttpd
 from .mariadb import MariaDB
+from .memcached import Memcached
+from .redis import Redis
 from .runner import Result, Runner
-from .side import NATIVE, Side, copy_ferry
-from .suite import PASS, Suite, SuiteError
+from .side import NATIVE, SIDES, Side, copy_ferry, side_named
+from .stress_ng import StressNg
+from .suite import FOLDER, PASS, Suite, SuiteError, matching
 from .verdict import Comparison, Verdict
 
-HERE = Path(__file__).resolve().parent
-BUILD = Path(os.environ.get("BUILD", HERE.parent.parent / "build")).resolve()
-SUITES: dict[str, type[Suite]] = {each.name: each for each in (Glibc, CPython, MariaDB)}
-KNOWN = tomllib.loads((HERE / "known_differences.toml").read_text())
+SUITES: dict[str, type[Suite]] = {
+    each.name: each
+    for each in (Lighttpd, Libuv, StressNg, CPython, Memcached, Redis, Glibc, MariaDB)
+}
+KNOWN = tomllib.loads(Path(__file__).with_name("known_differences.toml").read_text())
 MEMORY = "/dev/shm"
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="make suites ARGS=",
-        description="Compares other projects' test suites natively and on carriers.",
+        prog="make conformance ARGS=",
+        description="Compares other projects' test suites natively and under Ferry.",
     )
     add = parser.add_argument
     add("selection", nargs="*", metavar="SUITE[:GLOB,...]", help=f"of {', '.join(SUITES)}")
-    add("--carriers", type=int, default=2, metavar="N", help="default: %(default)s")
+    add("--side", action="append", choices=SIDES, help="may be repeated; default: the suite's own")
+    add("--carriers", type=int, default=2, metavar="N", help="of threads; default: %(default)s")
     add("--jobs", type=int, metavar="N", help="batches at once; default: a few for each core")
     add("--retries", type=int, default=3, metavar="N", help="of a test that differs, on each side")
     add("--native-only", action="store_true", help="only record the native results")
@@ -72,17 +82,41 @@ def complete(
 
 def retry(runner: Runner, comparisons: dict[str, Comparison], ferry: Side, times: int) -> None:
     """Each test runs alone, so that it does not suffer for another in its batch."""
-    batches = [([test], side) for test in comparisons for side in (NATIVE, ferry)]
     for attempt in range(1, times + 1):
+        doubtful = [test for test, each in comparisons.items() if not each.agrees()]
+        batches = [([test], side) for test in doubtful for side in (NATIVE, ferry)]
         for ([test], side), results in zip(batches, runner.run_all(batches, attempt), strict=True):
             runs = comparisons[test].ferry if side.ferry else comparisons[test].native
             runs.append(results[test])
 
 
-def check(choice: str, scratch: Path, ferry: Side, arguments: argparse.Namespace) -> bool:
+def compare(
+    runner: Runner, native: dict[str, Result], side: str, ferry: Side, arguments: argparse.Namespace
+) -> bool:
+    reused = {
+        test: result
+        for test, result in (runner.recorded(ferry) if arguments.resume else {}).items()
+        if test in native and Comparison([native[test]], [result]).verdict() == Verdict.SAME
+    }
+    results = complete(runner, list(native), ferry, reused)
+    report.print_calls(results.values())
+    tables = KNOWN.get(runner.suite.name, {})
+    known = matching(list(native), tables.get("all", {}) | tables.get(side, {}))
+    aside = matching(list(native), tables.get("aside", {}))
+    comparisons = {
+        test: Comparison([native[test]], [results[test]], test in aside) for test in native
+    }
+    unexplained = {test: each for test, each in comparisons.items() if test not in known}
+    retry(runner, unexplained, ferry, arguments.retries)
+    report.print_verdicts(comparisons, aside | known)
+    return all(each.agrees() for each in unexplained.values())
+
+
+def check(choice: str, scratch: Path, ferry: Path, arguments: argparse.Namespace) -> bool:
     name, _, globs = choice.partition(":")
     print(name)
-    folder = BUILD / "suites" / name
+    folder = FOLDER / name
+    folder.mkdir(parents=True, exist_ok=True)
     suite = SUITES[name](folder)
     tests = select(suite.tests(), globs)
     left_out = suite.prepare(tests)
@@ -94,44 +128,33 @@ def check(choice: str, scratch: Path, ferry: Side, arguments: argparse.Namespace
 
     reused = runner.recorded(NATIVE) if arguments.reuse_native or arguments.resume else {}
     native = complete(runner, tests, NATIVE, reused)
+    report.print_failing(native)
     if not any(PASS in result.outcomes for result in native.values()):
         raise SuiteError("no test passes natively, so a comparison would show nothing")
-    if arguments.native_only:
-        return True
-    reused = {
-        test: result
-        for test, result in (runner.recorded(ferry) if arguments.resume else {}).items()
-        if test in native and Comparison([native[test]], [result]).verdict() == Verdict.SAME
-    }
-    carried = complete(runner, tests, ferry, reused)
-
-    known = KNOWN[name]
-    comparisons = {test: Comparison([native[test]], [carried[test]]) for test in tests}
-    unexplained = {test: each for test, each in comparisons.items() if test not in known}
-    doubtful = {k: v for k, v in unexplained.items() if v.verdict() != Verdict.SAME}
-    retry(runner, doubtful, ferry, arguments.retries)
-    report.print_verdicts(comparisons, known)
-    return all(each.verdict() in (Verdict.SAME, Verdict.RETRIED) for each in unexplained.values())
+    agreed = True
+    for each in [] if arguments.native_only else arguments.side or suite.sides:
+        side = side_named(each, ferry, arguments.carriers)
+        agreed &= compare(runner, native, each, side, arguments)
+    return agreed
 
 
 def main() -> int:
     arguments = parse_arguments()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if not network.keep_only_loopback():
-        print("This host refuses a network namespace, so the suites use its own.", file=sys.stderr)
+    os.umask(0o022)  # for tests that change user
     try:
-        # Memory may be mounted noexec, so Ferry's copy is elsewhere.
-        with (
-            tempfile.TemporaryDirectory(prefix="ferry-") as copy,
-            tempfile.TemporaryDirectory(prefix="ferry-", dir=MEMORY) as scratch,
-        ):
-            for folder in (copy, scratch):
-                Path(folder).chmod(0o755)
-            ferry = Side(copy_ferry(BUILD, Path(copy)), arguments.carriers)
+        if refusal := session.refusal():
+            raise SuiteError(refusal)
+        # Not in /tmp, which the sandbox replaces.
+        parent = "/var/tmp" if os.statvfs(MEMORY).f_flag & os.ST_NOEXEC else MEMORY
+        with tempfile.TemporaryDirectory(prefix="ferry-", dir=parent) as name:
+            scratch = Path(name)
+            scratch.chmod(0o755)
+            ferry = copy_ferry(BUILD, scratch / "ferry")
             choices = arguments.selection or SUITES
-            passed = [check(choice, Path(scratch), ferry, arguments) for choice in choices]
-    except (SuiteError, OSError) as error:
-        print(f"suites: {error}", file=sys.stderr)
+            passed = [check(choice, scratch, ferry, arguments) for choice in choices]
+    except (SuiteError, BenchError, OSError) as error:
+        print(f"conformance: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

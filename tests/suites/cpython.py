@@ -1,17 +1,29 @@
-"""CPython's tests of threads, sockets and signals. The `network` resource stays off."""
+"""CPython's tests of system calls. The `network` resource stays off."""
 
 import socket
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
-from . import session
-from .suite import FAIL, PASS, SKIP, Batch
+from . import sandbox, session
+from .suite import FAIL, PASS, SKIP, Batch, Suite
 
 REGRTEST = ["/usr/bin/python3", "-m", "test"]
-MODULES = ["test_threading", "test_socket", "test_signal"]
+MODULES = [
+    "test_asyncio",
+    "test_epoll",
+    "test_os",
+    "test_poll",
+    "test_posix",
+    "test_select",
+    "test_selectors",
+    "test_signal",
+    "test_socket",
+    "test_ssl",
+    "test_subprocess",
+    "test_threading",
+]
 PACKAGE = "test."
-BATCH_LIMIT_S = 120
+BATCH_LIMIT_S = 300
 
 
 def outcome_of(case: ElementTree.Element) -> str:
@@ -19,6 +31,10 @@ def outcome_of(case: ElementTree.Element) -> str:
     if marks & {"error", "failure"}:
         return FAIL
     return SKIP if "skipped" in marks else PASS
+
+
+def module_of(test: str) -> str:
+    return test.rsplit(".", 2)[0]
 
 
 def has_udp_lite() -> bool:
@@ -29,17 +45,14 @@ def has_udp_lite() -> bool:
     return True
 
 
-class CPython:
+class CPython(Suite):
     name = "cpython"
-    batch_size = 20
-    jobs_per_core = 2
-
-    def __init__(self, folder: Path) -> None:
-        pass
+    batch_size = 60
 
     def tests(self) -> list[str]:
         names = subprocess.check_output([*REGRTEST, "--list-cases", *MODULES], text=True)
-        return sorted({name.removeprefix(PACKAGE) for name in names.split()})
+        cases = [name for name in names.split() if name.startswith(PACKAGE)]
+        return sorted({name.removeprefix(PACKAGE) for name in cases})
 
     def prepare(self, tests: list[str]) -> dict[str, str]:
         reasons = dict.fromkeys(("VSOCK", "QIPCRTR"), "no network namespace confines the family")
@@ -50,17 +63,17 @@ class CPython:
     def run(self, batch: Batch) -> dict[str, list[str]]:
         report = batch.scratch / "report.xml"
         command = [
-            *batch.side.launcher(batch.log),
+            *batch.launcher,
             *REGRTEST,
             "--verbose",
             f"--junit-xml={report}",
             f"--tempdir={batch.scratch}",
             *(f"--match={PACKAGE}{test}" for test in batch.tests),
-            *sorted({test.partition(".")[0] for test in batch.tests}),
+            *sorted({module_of(test) for test in batch.tests}),
         ]
         status = session.run(command, batch.scratch, batch.output, BATCH_LIMIT_S)
         # An interpreter that hangs or crashes as it ends has written its report already.
-        if status is None or status < 0 or not report.exists():
+        if status is None or status > sandbox.SIGNALLED or not report.exists():
             return {}
         return {
             case.get("name", "").removeprefix(PACKAGE): [outcome_of(case)]

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import session
-from .suite import FAIL, PASS, SKIP, TIMEOUT, Batch, SuiteError
+from .side import THREADS
+from .suite import FAIL, PASS, SKIP, TIMEOUT, Batch, Suite, SuiteError
 
 ARCHIVES = Path("/usr/src/glibc")
 RULES = Path(__file__).resolve().with_name("glibc.mk")
@@ -43,9 +44,9 @@ class Recipe:
     arguments: list[str]
 
 
-class Glibc:
+class Glibc(Suite):
     name = "glibc"
-    batch_size = 1
+    sides = (THREADS,)
     jobs_per_core = 3
 
     def __init__(self, folder: Path) -> None:
@@ -109,7 +110,7 @@ class Glibc:
             f"TMPDIR={batch.scratch}",
             f"TIMEOUTFACTOR={SLOWDOWN}",
             *recipe.variables,
-            *batch.side.launcher(batch.log),
+            *batch.launcher,
             str(self.programs / test),
             *recipe.arguments,
         ]

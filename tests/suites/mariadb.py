@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from . import session
-from .suite import FAIL, PASS, SKIP, Batch
+from .side import THREADS
+from .suite import FAIL, PASS, SKIP, Batch, Suite
 
 HOME = Path("/usr/share/mysql/mysql-test")
 # Debian's list of tests that need the Internet or fail anyway.
@@ -16,19 +17,13 @@ REPORT = re.compile(r"^main\.(\S+) +(?:'\S+' +)?(?:w\d+ )?\[ (\w+) \]", re.MULTI
 OUTCOMES = {"pass": PASS, "skipped": SKIP, "disabled": SKIP}
 
 
-class MariaDB:
+class MariaDB(Suite):
     name = "mariadb"
+    sides = (THREADS,)
     batch_size = 40  # each batch first installs a database
-    jobs_per_core = 2
-
-    def __init__(self, folder: Path) -> None:
-        pass
 
     def tests(self) -> list[str]:
         return sorted(path.stem for path in HOME.glob("main/*.test"))
-
-    def prepare(self, tests: list[str]) -> dict[str, str]:
-        return {}
 
     def run(self, batch: Batch) -> dict[str, list[str]]:
         command = [
@@ -42,10 +37,10 @@ class MariaDB:
             "--retry=0",
             "--max-test-fail=0",
             f"--testcase-timeout={TEST_LIMIT_MINUTES}",
-            *(f"--mysqld-env={each}" for each in batch.side.variables(batch.log)),
+            *(f"--mysqld-env={each}" for each in batch.side.variables(batch.records)),
         ]
         session.run(command, HOME, batch.output, BATCH_LIMIT_S)
         outcomes: dict[str, list[str]] = {}
-        for test, word in REPORT.findall(batch.output.read_text(errors="replace")):
+        for test, word in REPORT.findall(batch.printed()):
             outcomes.setdefault(test, []).append(OUTCOMES.get(word, FAIL))
         return outcomes

@@ -1,6 +1,7 @@
 """Runs a suite's tests in batches, several at once, and records the results."""
 
 import json
+import shutil
 import sys
 import tempfile
 import time
@@ -9,15 +10,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from . import session
-from .side import Side, carriers_ran
+from .side import Evidence, Side, create_records, read_records
 from .suite import UNREPORTED, Batch, Suite
 
 
 @dataclass(frozen=True)
 class Result:
     outcomes: list[str]  # sorted; one for each variant of the test
-    carried: bool
+    tried: bool  # Ferry took part, and never stepped aside
     output: str  # a file; Ferry's log is beside it
+    evidence: Evidence  # of the whole batch
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,10 @@ class Runner:
         """The latest result of each test."""
         journal = self.journal(side)
         lines = journal.read_text().splitlines() if journal.exists() else []
-        return {test: Result(**result) for test, result in map(json.loads, lines)}
+        return {
+            test: Result(**result | {"evidence": Evidence(**result["evidence"])})
+            for test, result in map(json.loads, lines)
+        }
 
     def journal(self, side: Side) -> Path:
         return self.folder / str(side) / "results.jsonl"
@@ -86,19 +91,19 @@ class Runner:
             raise session.InterruptedRunError
         journal = self.journal(side)
         journal.parent.mkdir(parents=True, exist_ok=True)
-        output = journal.with_name(f"{tests[0]}+{len(tests) - 1}.{attempt}.out")
+        output = journal.with_name(f"{tests[0].replace('/', '.')}+{len(tests) - 1}.{attempt}.out")
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            # Tests that change user need both.
-            Path(folder).chmod(0o755)
-            log = Path(folder, "ferry.log")
-            log.touch()
-            log.chmod(0o666)
-            outcomes = self.suite.run(Batch(tests, side, Path(folder), output, log))
-            carried = carriers_ran(log)
+            Path(folder).chmod(0o755)  # for tests that change user
+            scratch, records = Path(folder, "work"), Path(folder, "ferry")
+            scratch.mkdir()
+            create_records(records)
+            outcomes = self.suite.run(Batch(tests, side, scratch, output, records))
+            evidence = read_records(records)
             if side.ferry:
-                output.with_suffix(".log").write_bytes(log.read_bytes())
+                shutil.copyfile(records / "log", output.with_suffix(".log"))
+        tried = side.was_tried(evidence)
         results = {
-            test: Result(sorted(outcomes.get(test, [UNREPORTED])), carried, str(output))
+            test: Result(sorted(outcomes.get(test, [UNREPORTED])), tried, str(output), evidence)
             for test in tests
         }
         if not attempt:

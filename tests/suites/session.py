@@ -1,15 +1,18 @@
-"""Runs a command in a session of its own, and leaves nothing of it behind."""
+"""Runs a command in a sandbox, and leaves nothing of it behind."""
 
-import contextlib
 import os
-import select
-import signal
 import subprocess
 import threading
 import time
 from pathlib import Path
 
+from bench.paths import BUILD
+
+from . import sandbox
+
 POLL_S = 0.5
+NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+UNPRIVILEGED = [] if os.geteuid() else NOBODY
 
 # While this is set, every command is ended early.
 interrupted = threading.Event()
@@ -21,24 +24,21 @@ class InterruptedRunError(Exception):
     pass
 
 
-def kill_session(leader: int) -> None:
-    """Test drivers make process groups of their own, so a group is not enough."""
-    for pid in (int(name) for name in os.listdir("/proc") if name.isdigit()):
-        with contextlib.suppress(ProcessLookupError):
-            if os.getsid(pid) == leader:
-                os.kill(pid, signal.SIGKILL)
+def refusal() -> str:
+    """Why this host has no sandbox to offer, if it has none."""
+    trial = subprocess.run([*sandbox.launcher(str(BUILD)), "true"], capture_output=True, text=True)
+    return f"this host refuses the sandbox: {trial.stderr.strip()}" if trial.returncode else ""
 
 
-def ends_within(pid: int, limit_s: float) -> bool:
-    """Does not reap, so that the session's id cannot pass to a stranger."""
+def status_within(process: subprocess.Popen[bytes], limit_s: float) -> int | None:
     deadline = time.monotonic() + limit_s
-    with open(os.pidfd_open(pid), "rb", buffering=0) as process:
-        while not select.select([process], [], [], POLL_S)[0]:
+    while time.monotonic() < deadline:
+        try:
+            return process.wait(POLL_S)
+        except subprocess.TimeoutExpired:
             if interrupted.is_set():
-                raise InterruptedRunError
-            if time.monotonic() > deadline:
-                return False
-    return True
+                raise InterruptedRunError from None
+    return None
 
 
 def run(command: list[str], folder: Path, output: Path, limit_s: float) -> int | None:
@@ -46,18 +46,16 @@ def run(command: list[str], folder: Path, output: Path, limit_s: float) -> int |
     with (
         output.open("w") as file,
         subprocess.Popen(
-            # A background job inherits ignored signals, which tests do not expect.
-            ["env", "--default-signal", *command],
+            [*sandbox.launcher(str(BUILD)), *command],
             cwd=folder,
-            env={k: v for k, v in os.environ.items() if not k.startswith("FERRY_")},
+            env={k: v for k, v in os.environ.items() if not k.startswith(("FERRY_", "TMPDIR"))},
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=file,
-            start_new_session=True,
+            process_group=0,
         ) as process,
     ):
         try:
-            ended = ends_within(process.pid, limit_s)
+            return status_within(process, limit_s)
         finally:
-            kill_session(process.pid)
-    return process.returncode if ended else None
+            process.kill()

@@ -1,10 +1,14 @@
-"""A quick part of `make suites`."""
+"""A quick part of `make conformance`."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from . import session
+from .side import ENGINES
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 
@@ -31,11 +35,28 @@ QUICK = {
 }
 
 
+ON_ENGINES = """
+    test_asyncio.test_sendfile.EPollEventLoopTests.* test_asyncio.test_server.Selector*
+    test_epoll.* test_socket.BasicTCPTest.* test_socket.SendmsgTCPTest.*
+"""
+
+
+def conformance(suite, globs, *options):
+    if refusal := session.refusal():
+        pytest.skip(refusal)
+    command = [sys.executable, "-m", "tests.suites", f"{suite}:{','.join(globs.split())}", *options]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("suite", QUICK)
 def test_outcomes_on_carriers_are_the_native_ones(suite):
-    selection = f"{suite}:{','.join(QUICK[suite].split())}"
-    command = [sys.executable, "-m", "tests.suites", selection]
-    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert "does not build" not in run.stdout
+    assert "does not build" not in conformance(suite, QUICK[suite], "--side=threads")
+
+
+@pytest.mark.timeout(900)
+def test_outcomes_on_each_engine_are_the_native_ones():
+    printed = conformance("cpython", ON_ENGINES, *(f"--side={engine}" for engine in ENGINES))
+    assert len(re.findall(r"fast path: [1-9][\d,]* held", printed)) == len(ENGINES)

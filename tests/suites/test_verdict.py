@@ -3,18 +3,19 @@
 import pytest
 
 from .runner import Result
+from .side import Evidence
 from .verdict import Comparison, Verdict
 
 
-def runs(history, carried):
-    return [Result(run.split("+"), carried, "") for run in history.split()]
+def runs(history, tried):
+    return [Result(run.split("+"), tried, "", Evidence()) for run in history.split()]
 
 
 @pytest.mark.parametrize(
-    ("native", "ferry", "carried", "verdict"),
+    ("native", "ferry", "tried", "verdict"),
     [
         ("pass", "pass", True, Verdict.SAME),
-        ("pass", "pass", False, Verdict.UNCARRIED),
+        ("pass", "pass", False, Verdict.UNTRIED),
         ("skip", "skip", False, Verdict.SAME),
         ("pass", "skip", True, Verdict.DIFFERENT),
         ("pass+pass", "pass", True, Verdict.DIFFERENT),
@@ -25,5 +26,13 @@ def runs(history, carried):
         ("pass fail pass pass", "timeout timeout timeout timeout", True, Verdict.DIFFERENT),
     ],
 )
-def test_verdict(native, ferry, carried, verdict):
-    assert Comparison(runs(native, False), runs(ferry, carried)).verdict() == verdict
+def test_verdict(native, ferry, tried, verdict):
+    assert Comparison(runs(native, False), runs(ferry, tried)).verdict() == verdict
+
+
+@pytest.mark.parametrize(
+    ("ferry", "may_step_aside", "agrees"),
+    [("pass", False, False), ("pass", True, True), ("fail", True, False)],
+)
+def test_leave_to_step_aside_excuses_no_other_outcome(ferry, may_step_aside, agrees):
+    assert Comparison(runs("pass", False), runs(ferry, False), may_step_aside).agrees() == agrees

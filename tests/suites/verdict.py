@@ -10,7 +10,7 @@ from .suite import SKIP, UNREPORTED
 class Verdict(enum.Enum):
     SAME = "the same"
     RETRIED = "the same after retries"
-    UNCARRIED = "without carriers"
+    UNTRIED = "the same, but Ferry stepped aside"
     DIFFERENT = "different"
 
 
@@ -20,6 +20,7 @@ class Comparison:
 
     native: list[Result]
     ferry: list[Result]
+    may_step_aside: bool = False
 
     def verdict(self) -> Verdict:
         native = [run.outcomes for run in self.native if UNREPORTED not in run.outcomes]
@@ -28,6 +29,12 @@ class Comparison:
         steady = all(outcomes == native[0] for outcomes in native)
         if not matches or (steady and 2 * len(matches) <= len(self.ferry)):
             return Verdict.DIFFERENT
-        if not any(run.carried or set(run.outcomes) == {SKIP} for run in matches):
-            return Verdict.UNCARRIED
-        return Verdict.SAME if len(self.ferry) == 1 else Verdict.RETRIED
+        if not any(run.tried or set(run.outcomes) == {SKIP} for run in matches):
+            return Verdict.UNTRIED
+        return (
+            Verdict.SAME if self.ferry[0].outcomes == self.native[0].outcomes else Verdict.RETRIED
+        )
+
+    def agrees(self) -> bool:
+        verdict = self.verdict()
+        return self.may_step_aside if verdict == Verdict.UNTRIED else verdict != Verdict.DIFFERENT
