@@ -80,7 +80,7 @@ void counters_claim(void) {
             __atomic_compare_exchange_n(&family->slots[i].pid, &vacant, control.pid, false,
                                         __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
             thread_counters = &family->slots[i];
-            if (!slots_in_reach)
+            if (!LOAD(slots_in_reach))
                 process_rank = i;
             if (i >= LOAD(slots_in_reach))
                 STORE(slots_in_reach, i + 1);

@@ -20,6 +20,7 @@ done
 PREFER_TCP = f'[ "$1" = -h ] && {{ {SERVER} -h | grep -v unix-socket; exit; }}'
 LEFT_OUT = {
     "expirations": "it needs the debug build",
+    "line-lengths": "it checks the source, not the server",
     "whitespace": "it checks the source, not the server",
 }
 LIMIT_S = 900
@@ -28,6 +29,7 @@ LIMIT_S = 900
 class Memcached(Suite):
     name = "memcached"
     jobs_per_core = 3
+    uncounted = ("binary-extstore", "maxconns")
 
     def tests(self) -> list[str]:
         return sorted(path.stem for path in source_of("memcached").glob("t/*.t"))

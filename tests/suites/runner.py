@@ -101,6 +101,8 @@ class Runner:
             evidence = read_records(records)
             if side.ferry:
                 shutil.copyfile(records / "log", output.with_suffix(".log"))
+        for test in outcomes.keys() & self.suite.uncounted:
+            outcomes[test] = list(set(outcomes[test]))
         tried = side.was_tried(evidence)
         results = {
             test: Result(sorted(outcomes.get(test, [UNREPORTED])), tried, str(output), evidence)

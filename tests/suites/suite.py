@@ -52,6 +52,7 @@ class Suite(ABC):
     batch_size = 1
     jobs_per_core = 2
     sides: tuple[str, ...] = SIDES
+    uncounted: tuple[str, ...] = ()  # how many checks these make varies, natively too
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
