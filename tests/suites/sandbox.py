@@ -31,9 +31,13 @@ def mount(source: str, target: str, kind: str = "", flags: int = 0, options: str
         raise OSError(ctypes.get_errno(), f"cannot mount {target}")
 
 
-def furnish(kept: str) -> None:
+def raise_loopback() -> None:
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
+def furnish(kept: str) -> None:
+    raise_loopback()
     # Suites use fixed names in /tmp, or names made of a pid, which is no longer unique.
     handle = os.open(kept, os.O_PATH)
     mount("tmpfs", "/tmp", "tmpfs", options=TMP_OPTIONS)
