@@ -10,11 +10,11 @@ from pathlib import Path
 from bench import paths
 from bench.cluster import micro, real
 from bench.cluster.packages import PACKAGES
-from bench.cluster.timing import Comparison
 from bench.command_line import duration, matching_names, require_built, run_main
 from bench.host import host_line
 from bench.markdown import markdown_table
 from bench.table import with_quartiles
+from bench.timing import Comparison
 
 NAMES = [*micro.CASES, *PACKAGES]
 # Real programs run longer, and differ less.
@@ -29,7 +29,7 @@ def times_table(heading: str, comparisons: Iterable[tuple[str, Comparison]]) -> 
         [
             name,
             f"{1000 * each.native_seconds:.1f}",
-            f"{1000 * each.clustered_seconds:.1f}",
+            f"{1000 * each.other_seconds:.1f}",
             f"{1 / each.wall_ratio['median']:.2f}",
             with_quartiles(each.wall_ratio, ".3f"),
             f"{each.cpu_ratio['median']:.3f}",

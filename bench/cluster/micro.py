@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bench import paths
 from bench.cluster import compilers
-from bench.cluster.timing import Comparison, compare
 from bench.commands import Command
 from bench.cores import LOAD_CORE
+from bench.timing import Comparison, compare
 from bench.tools import output_of
 
 KIB = 1024

@@ -12,10 +12,10 @@ from pathlib import Path
 from bench import debian_source, paths
 from bench.cluster import compilers
 from bench.cluster.packages import PACKAGES, Package
-from bench.cluster.timing import Comparison, compare
 from bench.commands import Command, pinned, run, wait_for_cpu_seconds
 from bench.errors import BenchError
 from bench.profiler.recorded import ferry_profile
+from bench.timing import Comparison, compare
 from bench.tools import failure_of, output_of
 
 _SOURCES = paths.BUILD / "bench/cluster"

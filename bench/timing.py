@@ -1,4 +1,4 @@
-"""Times two builds of one command in turns, after checking that their outputs are the same."""
+"""Times two forms of one command in turns, after checking that their outputs are the same."""
 
 import itertools
 import time
@@ -17,29 +17,29 @@ class Comparison:
     """The ratios are of a side's time to native's in the same turn."""
 
     native_seconds: float
-    clustered_seconds: float
+    other_seconds: float
     wall_ratio: Spread
     cpu_ratio: Spread
     control_ratio: Spread
 
 
-def compare(native: Command, clustered: Command, seconds: float) -> Comparison:
-    if output_digests(native) != output_digests(clustered):
-        raise BenchError(f"the output of {' '.join(clustered.words)} differs from native's")
+def compare(native: Command, other: Command, seconds: float) -> Comparison:
+    if output_digests(native) != output_digests(other):
+        raise BenchError(f"the output of {' '.join(other.words)} differs from native's")
     natives: list[Cost] = []
-    clustereds: list[Cost] = []
+    others: list[Cost] = []
     controls: list[Cost] = []
-    sides = [(native, natives), (clustered, clustereds), (native, controls)]
+    sides = [(native, natives), (other, others), (native, controls)]
     orders = itertools.cycle(itertools.permutations(sides))
     end = time.monotonic() + seconds
     with pinned():
         while not natives or time.monotonic() < end:
             for command, costs in next(orders):
                 costs.append(run(command))
-    pairs = list(zip(clustereds, natives, strict=True))
+    pairs = list(zip(others, natives, strict=True))
     return Comparison(
         native_seconds=spread([cost.wall for cost in natives])["median"],
-        clustered_seconds=spread([cost.wall for cost in clustereds])["median"],
+        other_seconds=spread([cost.wall for cost in others])["median"],
         wall_ratio=spread([cost.wall / base.wall for cost, base in pairs]),
         cpu_ratio=spread([cost.cpu / base.cpu for cost, base in pairs]),
         control_ratio=spread([a.wall / b.wall for a, b in zip(controls, natives, strict=True)]),
