@@ -15,7 +15,6 @@
 #define PARKING_PLACES 16
 
 struct parked_signal {
-    bool taken;                 /* stays false for one that was mapped for the occasion */
     struct signal_frame *frame; /* within `space` */
     char *alternate_top;        /* where it lay on the program's alternate stack, or NULL */
     char space[LARGEST_SIGNAL_FRAME + SIGNAL_FRAME_ALIGNMENT];
@@ -23,10 +22,12 @@ struct parked_signal {
 
 static struct parked_signal places[PARKING_PLACES];
 
+static bool is_taken[PARKING_PLACES]; /* apart, so that a fork touches no page of theirs */
+
 void signals_forked(void) {
     for (size_t i = 0; i < PARKING_PLACES; i++)
-        if (places[i].taken)
-            places[i].taken = false;
+        if (is_taken[i])
+            is_taken[i] = false;
 }
 
 static bool is_fault(const siginfo_t *info) {
@@ -110,7 +111,7 @@ static bool switched_stacks(const struct signal_frame *frame) {
 static struct parked_signal *take_place(void) {
     for (;; sleep_ns(MILLISECOND)) {
         for (size_t i = 0; i < PARKING_PLACES; i++)
-            if (!__atomic_exchange_n(&places[i].taken, true, __ATOMIC_ACQUIRE))
+            if (!__atomic_exchange_n(&is_taken[i], true, __ATOMIC_ACQUIRE))
                 return &places[i];
         struct parked_signal *extra = pages_map(sizeof *extra);
         if (extra)
@@ -119,8 +120,9 @@ static struct parked_signal *take_place(void) {
 }
 
 static void leave_place(struct parked_signal *place) {
-    if (place->taken)
-        STORE(place->taken, false);
+    size_t index = ((uintptr_t)place - (uintptr_t)places) / sizeof *place;
+    if (index < PARKING_PLACES)
+        STORE(is_taken[index], false);
     else
         pages_unmap(place, sizeof *place);
 }
