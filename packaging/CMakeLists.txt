@@ -12,7 +12,8 @@ set_target_properties(ferry-esca PROPERTIES EXPORT_NAME esca)
 install(TARGETS ferry ferry-api ferry-esca EXPORT ferry-targets
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS ferry-compiled ferry-interrupt DESTINATION lib)
-install(TARGETS ferry-symbols ferry-preload DESTINATION lib/ferry)
+install(TARGETS ferry-sites ferry-symbols ferry-preload DESTINATION lib/ferry)
+install(FILES ${PROJECT_BINARY_DIR}/lib/libferry-preload.so.sites DESTINATION lib)
 # A running server's children may load this at any moment, so it must appear whole.
 install(CODE [[
   set(folder "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib")

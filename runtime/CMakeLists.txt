@@ -85,3 +85,12 @@ foreach(header ci_lib ferry/async ferry/batch ferry/delegate ferry/interrupt fer
   configure_file(${PROJECT_SOURCE_DIR}/include/${header}.h ${PROJECT_BINARY_DIR}/include/${header}.h
     COPYONLY)
 endforeach()
+
+# The table of glibc's sites, and what writes it.
+add_executable(ferry-sites sites_tool/main.c base/functions.c gate/module.c
+  gate/x86_64/site_table.c gate/x86_64/sites.c base/sys.c base/text.c)
+target_include_directories(ferry-sites PRIVATE . base/x86_64 trace/x86_64 gate/x86_64)
+target_link_libraries(ferry-sites PRIVATE ferry_warnings Zydis::Zydis)
+set_target_properties(ferry-sites PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry)
+add_custom_target(site-table COMMAND ferry-sites ${PROJECT_BINARY_DIR}/lib/libferry-preload.so VERBATIM)
+add_dependencies(ferry-preload site-table)

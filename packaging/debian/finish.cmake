@@ -41,6 +41,9 @@ function(finish_runtime folder)
   file(GLOB_RECURSE pages ${folder}/share/man/*)
   compress(${documents}/NEWS ${pages})
 
+  # postinst writes it, for the glibc that is there.
+  file(REMOVE ${folder}/lib/libferry-preload.so.sites)
+
   file(RENAME ${folder}/share/zsh/site-functions ${folder}/share/zsh/vendor-completions)
 
   file(GLOB archives ${folder}/lib/*.a)

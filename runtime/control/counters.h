@@ -52,6 +52,7 @@ enum counter_group {
     X(posts_taken_back, GROUP_EVENT, "posted sends that their own thread made after all")         \
     X(ring_entries, GROUP_EVENT, "crossings through io_uring")                                    \
     X(trapped_calls, GROUP_EVENT, "calls that reached the gate by a trap, which is slow")         \
+    X(modules_known, GROUP_EVENT, "libraries whose calls the table of sites listed")              \
     X(thread_switches, GROUP_THREADS, "times a carrier took up a thread, in user space")          \
     X(socket_waits_carried, GROUP_THREADS, "receives and sends that blocked in user space")       \
     X(polls_carried, GROUP_THREADS, "poll, select and epoll calls that blocked in user space")    \

@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "fuse/fuse.h"
 #include "gate/library.h"
+#include "gate/module.h"
 #include "gate/retire.h"
 #include "patch.h"
 #include "process/process.h"
+#include "site_table.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -16,59 +18,12 @@
 
 static struct code loader;
 
-struct module {
-    const Elf64_Phdr *segments;
-    size_t count;
-    uintptr_t bias;
-    const uint8_t *file; /* a view of its file, while not all of it is mapped; or NULL */
-};
-
-static const Elf64_Phdr *find_segment(const struct module *module, uint32_t type) {
-    for (size_t i = 0; i < module->count; i++)
-        if (module->segments[i].p_type == type)
-            return &module->segments[i];
-    return NULL;
-}
-
-static const uint8_t *contents(const struct module *module, const Elf64_Phdr *segment) {
-    return module->file ? module->file + segment->p_offset
-                        : (const uint8_t *)(module->bias + segment->p_vaddr);
-}
-
-static bool is_code(const Elf64_Phdr *segment) {
-    return segment->p_type == PT_LOAD && (segment->p_flags & PF_X);
-}
-
-/* The loader would write into instructions that have moved. */
-static bool relocates_code(const struct module *module) {
-    const Elf64_Phdr *dynamic = find_segment(module, PT_DYNAMIC);
-    if (!dynamic || !module->file)
-        return false;
-    for (const Elf64_Dyn *entry = (const void *)contents(module, dynamic); entry->d_tag; entry++)
-        if (entry->d_tag == DT_TEXTREL ||
-            (entry->d_tag == DT_FLAGS && (entry->d_un.d_val & DF_TEXTREL)))
-            return true;
-    return false;
-}
-
-static struct code code_of(const struct module *module, const Elf64_Phdr *segment) {
-    const uint8_t *start = (const uint8_t *)(module->bias + segment->p_vaddr);
-    struct code code = {start, start + segment->p_filesz, {0}};
-    const Elf64_Phdr *unwind = find_segment(module, PT_GNU_EH_FRAME);
-    if (unwind) {
-        const uint8_t *header = contents(module, unwind);
-        code.functions =
-            functions_open(header, (intptr_t)(module->bias + unwind->p_vaddr - (uintptr_t)header));
-    }
-    return code;
-}
-
 static enum reason patch_segment(const struct module *module, const Elf64_Phdr *segment) {
     if (!(segment->p_flags & PF_R))
         return REASON_uncaught_site;
     bool writable = segment->p_flags & PF_W;
-    struct code code = code_of(module, segment);
-    enum reason reason = patch_code(&code, !writable && !relocates_code(module));
+    struct code code = module_code(module, segment);
+    enum reason reason = patch_code(&code, !writable && !module_relocates_code(module));
     if (writable && !reason)
         process_step_aside(REASON_generated_code);
     return reason;
@@ -85,11 +40,12 @@ static int patch_loaded(struct dl_phdr_info *loaded, size_t size, void *unused) 
         decoder_path = loaded->dlpi_name;
     for (const Elf64_Phdr *segment = module.segments; segment < module.segments + module.count;
          segment++) {
-        if (!is_code(segment))
+        if (!segment_is_code(segment))
             continue;
-        struct code code = code_of(&module, segment);
+        struct code code = module_code(&module, segment);
         if (holds(&code, gate_entry)) {
             write_text(&WRITER(preload_path), loaded->dlpi_name);
+            site_table_load(preload_path);
             continue;
         }
         if (holds(&code, (const void *)getauxval(AT_SYSINFO_EHDR)))
@@ -125,7 +81,7 @@ static void patch_mapping(void *argument) {
                             mapping->file};
     for (const Elf64_Phdr *segment = module.segments; segment < module.segments + module.count;
          segment++) {
-        if (is_code(segment) &&
+        if (segment_is_code(segment) &&
             (segment->p_offset & -PAGE_BYTES) == (size_t)mapping->call->arg[5]) {
             module.bias = mapping->address - (segment->p_vaddr & -PAGE_BYTES);
             mapping->reason = patch_segment(&module, segment);

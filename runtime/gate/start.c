@@ -66,6 +66,7 @@ static enum reason start(char **environment) {
                                              .signal_state = signals_parked_state,
                                              .resume = signals_resume_at_home});
     signals_start();
+    counters_claim();
     reason = modules_start();
     if (reason)
         gate_retire(reason);

@@ -37,7 +37,8 @@ static int threads;
 
 void thread_begin(const struct call *call) {
     __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
-    counters_claim();
+    if (thread_counters == &unread_counters) /* the first thread has counted its start */
+        counters_claim();
     thread_mode = THREAD_ORDINARY;
     if (settings.threads)
         borrowing_thread_begins(call);

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "frame.h"
+#include "site_table.h"
 
 #include <sys/mman.h>
 
@@ -176,7 +177,7 @@ enum reason patch_code(const struct code *code, bool may_have_sites) {
     for (size_t i = 0; i < areas_used; i++)
         if (overlaps(&areas[i], code->start, code->end))
             release(&areas[i]);
-    long count = sites_find(code, sites, may_have_sites ? MOST_SITES : 0);
+    long count = site_table_find(code, sites, may_have_sites ? MOST_SITES : 0);
     enum reason reason = count == SITES_UNCAUGHT ? REASON_uncaught_site : REASON_none;
     if (count > 0)
         reason = patch_sites(code, sites, count);

@@ -1,5 +1,6 @@
 /*
- * Finds the syscall instructions in a module, and how to catch each one.
+ * Finds the syscall instructions in a module, and how to catch each one. A change in the result
+ * needs a new SITE_TABLE_VERSION.
  *
  * A five-byte jump does not fit in a two-byte instruction, and nothing can prove that its
  * neighbours are no branch targets. So no patch spans two instructions:
