@@ -14,10 +14,17 @@ export BUILD JOBS
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(1) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all install package demo test conformance bench bench-api bench-cluster bench-esca bench-interrupts
-.PHONY: bench-polling bench-profiler bench-scale soak fuzz sanitize lint clean
-.PHONY: test-release
-.PHONY: test-kernel test-glibc test-systemd
+# $(call prepare,LISTS OF PACKAGES,CMAKE TARGETS). With no targets it builds all.
+define prepare
+@scripts/install-packages $(1)
+$(call configure,-DFERRY_TESTS=ON)
+$(compile) $(if $(2),--target $(2))
+endef
+
+.PHONY: all install package demo lint clean
+.PHONY: test test-release test-kernel test-glibc test-systemd conformance soak fuzz sanitize
+.PHONY: bench bench-api bench-cluster bench-esca bench-everyday bench-interrupts bench-polling
+.PHONY: bench-profiler bench-scale
 .NOTPARALLEL:
 
 all:
@@ -36,15 +43,11 @@ package:
 	cpack --config $(BUILD)/CPackConfig.cmake
 
 demo:
-	@scripts/install-packages build demo
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
+	$(call prepare,demo,product bench-programs)
 	$(PYTHON) -m bench --only nginx-small --seconds 10 --no-control --no-files $(ARGS)
 
 test:
-	@scripts/install-packages build demo bench polling test
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile)
+	$(call prepare,test)
 	$(PYTHON) -m pytest -n $(JOBS) $(ARGS)
 
 test-release:
@@ -52,15 +55,12 @@ test-release:
 	$(MAKE) test ARGS='$(wildcard tests/install/test_*.py) tests/install/release_checks.py $(ARGS)'
 
 conformance:
-	@scripts/install-packages build demo bench polling test conformance
-	$(configure)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca
+	@scripts/install-packages test conformance
+	$(MAKE) all
 	$(PYTHON) -u -m tests.suites $(ARGS)
 
 test-kernel:
-	@scripts/install-packages build demo bench polling test guest
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile)
+	$(call prepare,test guest)
 	$(PYTHON) -m tests.guest kernel $(ARGS)
 
 test-glibc:
@@ -68,63 +68,48 @@ test-glibc:
 	$(PYTHON) -m tests.guest glibc -n $(JOBS) $(ARGS)
 
 test-systemd: package
-	@scripts/install-packages build demo bench polling test guest
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target bench-programs
+	$(call prepare,test guest,product bench-programs)
 	$(PYTHON) -m tests.guest systemd $(ARGS)
 
 bench:
-	@scripts/install-packages build demo bench
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs runtime-servers
+	$(call prepare,bench,product bench-programs runtime-servers)
 	$(PYTHON) -m bench $(ARGS)
 
 bench-api:
-	@scripts/install-packages build demo bench
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload api-probe
+	$(call prepare,bench,product api-probe)
 	$(PYTHON) -m bench.api $(ARGS)
 
 bench-cluster:
 	@scripts/install-packages build cluster
-	$(configure)
-	$(compile) --target ferry ferry-preload ferry-api ferry-plugin ferry-compiled
+	$(MAKE) all
 	$(PYTHON) -m bench.cluster $(ARGS)
 
 bench-esca:
-	@scripts/install-packages build demo bench esca
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload ferry-esca bench-programs
+	$(call prepare,bench esca,product bench-programs)
 	$(PYTHON) -m bench.esca $(ARGS)
+
+bench-everyday: all
+	$(PYTHON) -m bench.everyday $(ARGS)
 
 bench-interrupts:
 	@scripts/install-packages build interrupts
-	$(configure)
-	$(compile) --target ferry ferry-preload ferry-api ferry-plugin ferry-compiled
+	$(MAKE) all
 	$(PYTHON) -m bench.interrupts $(ARGS)
 
 bench-polling:
-	@scripts/install-packages build demo polling
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload polling-programs
+	$(call prepare,polling,product polling-programs)
 	$(PYTHON) -m bench.polling $(ARGS)
 
 bench-profiler:
-	@scripts/install-packages build demo bench polling test
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload bench-programs
+	$(call prepare,test,product bench-programs)
 	$(PYTHON) -m bench.profiler $(ARGS)
 
 bench-scale:
-	@scripts/install-packages build demo bench
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
+	$(call prepare,bench,product bench-programs)
 	$(PYTHON) -m bench.scale $(ARGS)
 
 soak:
-	@scripts/install-packages build demo bench
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile) --target ferry ferry-preload ferry-api ferry-esca bench-programs
+	$(call prepare,bench,product bench-programs)
 	$(PYTHON) -m bench.soak $(ARGS)
 
 fuzz: override BUILD := $(BUILD)/fuzz
@@ -141,15 +126,13 @@ sanitize: sanitize-trap sanitize-command sanitize-address sanitize-thread
 # Programs that `ferry cc` builds have Clang's sanitizers, and so must the libraries that they use.
 sanitize-address sanitize-thread: SANITIZER_FLAGS := -DCMAKE_C_COMPILER=clang-19
 sanitize-%:
-	@scripts/install-packages build demo bench polling test $(if $(SANITIZER_FLAGS),fuzz)
-	$(call configure,-DFERRY_TESTS=ON)
-	$(compile)
+	$(call prepare,test $(if $(SANITIZER_FLAGS),fuzz))
 	$(call configure,-DFERRY_TESTS=ON -DFERRY_SANITIZE=$* $(SANITIZER_FLAGS) -B $(BUILD)/sanitize/$*)
 	cmake --build $(BUILD)/sanitize/$* --parallel $(JOBS) --target sanitized
 	$(PYTHON) -m tests.sanitizers $* $(BUILD)/sanitize/$* -n $(JOBS) $(ARGS)
 
 lint: $(BUILD)/venv/installed
-	@scripts/install-packages build demo bench polling test lint
+	@scripts/install-packages test lint
 	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING -DFERRY_TESTS=ON \
 		-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON $(CMAKE_FLAGS)
 	scripts/lint $(BUILD)
