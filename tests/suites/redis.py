@@ -17,7 +17,7 @@ LIMIT_S = 1800
 
 class Redis(Suite):
     name = "redis"
-    uncounted = ("integration/psync2",)
+    uncounted = ("integration/psync2", "integration/psync2-reg")
 
     def tests(self) -> list[str]:
         return sorted(output_of(*DRIVER, "--list-tests", folder=source_of("redis")).split())

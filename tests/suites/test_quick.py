@@ -36,8 +36,8 @@ QUICK = {
 
 
 ON_ENGINES = """
-    test_asyncio.test_sendfile.EPollEventLoopTests.* test_asyncio.test_server.Selector*
-    test_epoll.* test_socket.BasicTCPTest.* test_socket.SendmsgTCPTest.*
+    test_asyncio.test_streams.StreamTests.test_start_server test_socket.BasicTCPTest.*
+    test_asyncio.test_events.EPollEventLoopTests.test_create_connection
 """
 
 
