@@ -81,6 +81,7 @@ def servers(site, tmp_path_factory):
     """Debian's settings, with the benchmark's site and table."""
     Path("/usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
     Path("/usr/sbin/policy-rc.d").chmod(0o755)
+    Path("/var/lib/man-db/auto-update").unlink(missing_ok=True)  # It would take minutes.
     output_of(
         "dpkg", "--install", "--no-triggers", "--skip-same-version", *map(debs.newest, debs.APACHE)
     )
@@ -178,7 +179,8 @@ def test_drop_in_changes_only_the_environment(unit):
     (unit.drop_ins / "ferry.conf").unlink()
     reload_units()
     without = unit.properties()
-    changed = {name for name in without if with_ferry[name] != without[name]}
+    # systemd lists dependencies in no fixed order.
+    changed = {name for name in without if {*with_ferry[name].split()} != {*without[name].split()}}
     assert changed == {"Environment", "DropInPaths"}
     assert set(without["Environment"].split()) < set(with_ferry["Environment"].split())
 
