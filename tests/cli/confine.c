@@ -1,6 +1,7 @@
 /* cli_confine RULE COMMAND...: runs the command under a seccomp filter, as a service manager may.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
@@ -20,6 +21,7 @@ struct rule {
 
 static const struct rule rules[] = {
     {"deny-write-execute", SYS_mprotect, PROT_EXEC, SECCOMP_RET_ERRNO | EPERM},
+    {"deny-create", SYS_openat, O_CREAT, SECCOMP_RET_ERRNO | EPERM},
     {"kill-ring", SYS_io_uring_setup, 0, SECCOMP_RET_KILL_PROCESS},
     {"kill-getsockopt", SYS_getsockopt, 0, SECCOMP_RET_KILL_PROCESS},
 };
