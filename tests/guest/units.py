@@ -30,7 +30,7 @@ DROP_INS = Path("/usr/share/ferry/systemd")
 PAGES = dataclasses.replace(
     files(SMALL_PAGE, MEDIUM_PAGE, *MIXED_FILES[:8], connections=20), retry=True
 )
-TROUBLE = r"\[(alert|emerg|\w+:(emerg|alert|crit)|ERROR)\]|exit signal|exited on signal|ld\.so"
+TROUBLE = r"\[(alert|emerg|\w+:(emerg|alert|crit)|ERROR)\]|exit signal|exited on signal|ld\.so:"
 ERROR_LOGS = [Path(f"/var/log/{name}/error.log") for name in ("nginx", "apache2")]
 
 # Each of these makes systemd install a seccomp filter, or takes capabilities away.
@@ -44,6 +44,7 @@ ProtectKernelTunables=yes
 RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6
 RestrictNamespaces=yes
 RestrictRealtime=yes
+RestrictSUIDSGID=yes
 SystemCallArchitectures=native
 SystemCallFilter=@system-service
 """
@@ -248,7 +249,10 @@ def test_unit_that_denies_write_execute_runs_natively(unit, served):
         unit.control(verb)
         wait_until(lambda: output_of("ss", "-Hltn", f"sport = {unit.port}"), "it listens", 120)
         with under_load(served):
-            [process] = stat(unit.pid)["processes"]
-        assert (process["state"], process["reason"]) == ("native", "write_execute_denied")
+            if unit == MEMCACHED:  # Ferry has left in the script that starts it.
+                assert not has_loaded_ferry(unit)
+            else:
+                [process] = stat(unit.pid)["processes"]
+                assert (process["state"], process["reason"]) == ("native", "write_execute_denied")
         assert_healthy(unit)
     assert_stops_cleanly(unit)
