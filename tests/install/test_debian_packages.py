@@ -43,7 +43,7 @@ def test_runtime_package_is_clean(packages, tmp_path):
     depends = output_of("dpkg-deb", "--field", packages["ferry"], "Depends")
     assert "libzydis" in depends
     assert not re.search("llvm|clang", depends)
-    assert (tmp_path / "DEBIAN/triggers").read_text() == "activate-noawait ldconfig\n"
+    assert "activate-noawait ldconfig\n" in (tmp_path / "DEBIAN/triggers").read_text()
     for name in ("doc/ferry/copyright", "doc/ferry/changelog.gz", "man/man1/ferry.1.gz"):
         assert (tmp_path / "usr/share" / name).is_file()
     for line in output_of("dpkg-deb", "--contents", packages["ferry"]).splitlines():
@@ -59,6 +59,16 @@ def test_package_speeds_nginx_up_without_the_checkout(packages, system, site):
     ferry = system.install(packages["ferry"])
     system.hide(BUILD, ROOT)
     assert_speeds_nginx_up(ferry, site, LIBRARY)
+
+
+def test_table_of_sites_is_renewed_with_glibc(packages, system):
+    system.install(packages["ferry"])
+    system.run("rm", f"{LIBRARY}.sites")
+    system.run(
+        "dpkg-trigger", "--by-package=libc6", "--no-await", "/lib/x86_64-linux-gnu/libc.so.6"
+    )
+    system.run("dpkg", "--triggers-only", "ferry")
+    system.run("cmp", f"{LIBRARY}.sites", BUILD / "lib/libferry-preload.so.sites")
 
 
 def test_compiling_with_the_packages(packages, system, tmp_path):
