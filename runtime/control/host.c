@@ -73,9 +73,9 @@ bool host_has_low_water_mark(void) {
 static bool calls_pass(const short *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         bool maps = numbers[i] == SYS_mprotect || numbers[i] == SYS_mmap;
-        /* Filters refuse flags that Ferry never uses: RestrictSUIDSGID looks for O_CREAT. */
-        long flags = numbers[i] == SYS_openat ? O_RDONLY : -1;
-        long result = sys6(numbers[i], -1, 0, maps ? PROT_READ : flags, -1, 0, 0);
+        /* Ferry may write and create files, but none with a mode that RestrictSUIDSGID refuses. */
+        long mode = numbers[i] == SYS_openat ? 0666 : -1;
+        long result = sys6(numbers[i], -1, 0, maps ? PROT_READ : -1, mode, 0, 0);
         if (result == -EPERM || result == -ENOSYS || result == -EACCES)
             return false;
     }

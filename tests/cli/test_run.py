@@ -163,9 +163,9 @@ def test_setgid_program_runs_natively(ferry, open_folder):
     assert_ran_natively(call(*ferry.run(), program, **NOBODY), "setgid", "")
 
 
-def test_a_filter_on_creating_files_is_no_obstacle(ferry):
+def test_a_filter_on_setuid_files_is_no_obstacle(ferry):
     """systemd's RestrictSUIDSGID is one."""
-    confined = [ferry.program("cli_confine"), "deny-create", *ferry.run()]
+    confined = [ferry.program("cli_confine"), "deny-setuid-files", *ferry.run()]
     result = call(*confined, "cat", "/proc/self/maps")
     assert result.stderr == ""
     assert ferry.library in result.stdout
