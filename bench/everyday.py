@@ -8,6 +8,7 @@ from bench.commands import Command
 from bench.ferry import ferry_run
 from bench.host import host_line
 from bench.markdown import markdown_table
+from bench.table import with_quartiles
 from bench.timing import compare
 
 _THREADS = "import threading as t\nfor _ in range(5000): x = t.Thread(); x.start(); x.join()"
@@ -40,8 +41,7 @@ def main() -> int:
     for name, words in _PROGRAMS.items():
         result = compare(Command(words), Command([*ferry_run(), *words]), seconds)
         times = [f"{each * 1000:.1f}" for each in (result.native_seconds, result.other_seconds)]
-        ratio = "{median:.2f} ({lower_quartile:.2f} to {upper_quartile:.2f})"
-        rows.append([name, " / ".join(times), ratio.format_map(result.cpu_ratio)])
+        rows.append([name, " / ".join(times), with_quartiles(result.cpu_ratio, between=" to ")])
     headings = ["Program", "Milliseconds, native / Ferry", "Ferry's CPU over native"]
     print(f"{host_line()}.\n\n{markdown_table(headings, rows)}")
     return 0

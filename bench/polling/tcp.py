@@ -7,6 +7,7 @@ from bench.markdown import markdown_table
 from bench.polling.plan import EXAMPLES, LIGHT_LOAD, Plan, rounds_for
 from bench.polling.tcp_network import FORMS, Figures, Network, Wrk, serving
 from bench.spread import spread
+from bench.table import with_quartiles
 
 HELPERS = ["yielding", "sleeping"]
 CONNECTIONS = 64
@@ -64,7 +65,7 @@ def _throughputs(turns: Turns) -> list[str]:
     ratio = spread([ours.per_second / helper.per_second for ours, helper in pairs])
     return [
         *(f"{rate:,.0f}" for rate in rates.values()),
-        "{median:.2f} ({lower_quartile:.2f} to {upper_quartile:.2f})".format_map(ratio),
+        with_quartiles(ratio, between=" to "),
     ]
 
 
